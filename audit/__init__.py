@@ -1,0 +1,1 @@
+"""Corpus scans, model audits, their statistics, the run store and reports."""

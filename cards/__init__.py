@@ -1,0 +1,1 @@
+"""Dataset and model cards, and their way to and from the Hub."""

@@ -1,0 +1,1 @@
+"""Plan, generate, validate and split the dataset."""

@@ -1,0 +1,1 @@
+"""Words, tables, manifests and errors that every other package shares."""

@@ -1,0 +1,1 @@
+"""The Textual app. It reads runs through DuckDB and never imports torch."""

@@ -1,0 +1,123 @@
+"""Two ways to take spans through the blocks. They give the same states."""
+
+from collections.abc import Collection, Container, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from itertools import pairwise
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+from torch.nn.utils.rnn import pad_sequence
+
+from vectors.model import attention
+from vectors.model.blocks import Stop, bypassed, hooked, states_of
+from vectors.model.products import Product
+from vectors.model.spans import Family, Span, under_budget
+
+# Families whose blocks mix tokens through plain softmax attention alone. Each has its test.
+PACKABLE = {"llama", "mistral", "qwen2", "qwen3", "gemma", "gemma3_text", "gpt2", "olmo2"}
+
+
+class PlainEngine:
+    """Whole prompts in length-sorted batches. Padding goes on the right, where no token sees it."""
+
+    def __init__(self, network: Any, blocks: nn.ModuleList) -> None:
+        self.network, self.blocks = network, blocks
+
+    def advance(
+        self, families: Sequence[Family], depth: int, layers: Collection[int], keep: Container[Span]
+    ) -> None:
+        """Bring spans through `depth` blocks, recording their states at `layers`."""
+        spans = [span for family in families for span in family if span.depth < depth]
+        parents = {span.parent for span in spans}
+        leaves = sorted((s for s in spans if s not in parents), key=lambda s: -s.end)
+        budget = sum(len(span.tokens) for span in spans)
+        while layers and leaves:
+            count = max(1, budget // leaves[0].end)
+            self._run(leaves[:count], set(spans), layers)
+            del leaves[:count]
+        for span in spans:
+            span.depth = depth
+
+    def _run(self, leaves: list[Span], wanted: set[Span], layers: Collection[int]) -> None:
+        def record(layer: int, states: Tensor) -> None:
+            for leaf, row in zip(leaves, states, strict=True):
+                for span in wanted.intersection((*leaf.ancestors, leaf)):
+                    span.record(layer, row[span.start : span.end])
+            if layer == max(layers):
+                raise Stop
+
+        ids = pad_sequence([torch.tensor(leaf.sequence) for leaf in leaves], batch_first=True)
+        ids = ids.to(self.network.device)
+        with hooked(self.blocks, layers, record), suppress(Stop):
+            self.network(input_ids=ids, attention_mask=torch.ones_like(ids), use_cache=False)
+
+
+class PackedEngine:
+    """Every token once, with no padding. A span can pause at a block and go on later."""
+
+    def __init__(
+        self, network: Any, blocks: nn.ModuleList, products: Sequence[Product], window: int
+    ) -> None:
+        """`window` is how many tokens may share an attention call; a family is never split."""
+        self.decoder, self.blocks = network.get_decoder(), blocks
+        self.products, self.window = products, window
+
+    def advance(
+        self, families: Sequence[Family], depth: int, layers: Collection[int], keep: Container[Span]
+    ) -> None:
+        """Bring spans through `depth` blocks, recording their states at `layers`."""
+        starts = sorted({s.depth for family in families for s in family if s.depth < depth})
+        with self._packed():
+            for start, stop in pairwise([*starts, depth]):
+                due = [part for f in families if (part := [s for s in f if s.depth == start])]
+                windows = [
+                    attention.Window([span for family in group for span in family])
+                    for group in under_budget(due, self.window)
+                ]
+                self._run(attention.Pack(windows, keep), range(start, stop), layers)
+
+    def _run(self, pack: attention.Pack, blocks: range, layers: Collection[int]) -> None:
+        hidden, calls = self._arguments(pack.spans, blocks.stop)
+        if blocks.start:
+            hidden = torch.cat([span.hidden for span in pack.spans if span.hidden is not None])[None]
+        for layer in blocks:
+            args, kwargs = calls[layer]
+            hidden = states_of(self.blocks[layer](hidden, *args, **kwargs, pack=pack))
+            if layer in layers:
+                for span, states in zip(pack.spans, hidden[0].split(pack.lengths), strict=True):
+                    span.record(layer, states)
+        for span, states in zip(pack.spans, hidden[0].split(pack.lengths), strict=True):
+            span.hidden, span.depth = states, blocks.stop
+
+    def _arguments(self, spans: list[Span], depth: int) -> tuple[Tensor, list[Any]]:
+        """Let the model embed the tokens and work out each block's positions in its own way."""
+        calls: list[Any] = []
+        embedded: list[Tensor] = []
+
+        def note(layer: int, hidden: Tensor, *args: Any, **kwargs: Any) -> Tensor:
+            embedded.append(hidden)
+            calls.append((args, kwargs))
+            if layer == depth - 1:
+                raise Stop
+            return hidden
+
+        ids = [token for span in spans for token in span.tokens]
+        positions = [position for span in spans for position in range(span.start, span.end)]
+        inputs = torch.tensor([[ids], [positions]], device=self.decoder.device)
+        with bypassed(self.blocks, note), suppress(Stop):
+            self.decoder(input_ids=inputs[0], position_ids=inputs[1], use_cache=False)
+        return embedded[0], calls
+
+    @contextmanager
+    def _packed(self) -> Iterator[None]:
+        config = self.decoder.config
+        usual, config._attn_implementation = config._attn_implementation, attention.NAME
+        for product in self.products:
+            product.steady = True
+        try:
+            yield
+        finally:
+            config._attn_implementation = usual
+            for product in self.products:
+                product.steady = False

@@ -1,0 +1,131 @@
+"""Load a model on the best device, in the fastest number type that is safe there."""
+
+import ctypes
+import platform
+from pathlib import Path
+from typing import Any
+
+import psutil
+import torch
+import transformers
+from safetensors import SafetensorError
+
+from schemas.errors import InputError, ModelError
+from vectors.model import products
+from vectors.model.blocks import find_blocks
+from vectors.model.chat import Chat
+from vectors.model.engines import PACKABLE, PackedEngine, PlainEngine
+from vectors.model.language_model import LanguageModel
+from vectors.model.source import Source, locate
+
+DTYPES = ("auto", "float32", "bfloat16")
+_GIB = 2**30
+_WORKSPACE = 2 * _GIB
+
+
+def load_model(
+    name: str | Path | Source,
+    device: str = "auto",
+    dtype: str = "auto",
+    trust_remote_code: bool = False,
+) -> LanguageModel:
+    """`auto` is bfloat16 where the hardware multiplies it natively, else float32. Never float16."""
+    source = name if isinstance(name, Source) else locate(name)
+    if dtype not in DTYPES:
+        raise InputError(f"Unknown dtype {dtype!r}. Choose from: {', '.join(DTYPES)}.")
+    place = _device(device)
+    stored = sum(path.stat().st_size for path in source.weight_files)
+    on_cpu = place.type == "cpu"
+    if dtype == "auto" and not on_cpu:
+        dtype = "bfloat16" if _supports_bfloat16(place) else "float32"
+    _check_fit(source, stored * (2 if dtype == "float32" and not on_cpu else 1), place)
+    options = {"dtype": "auto"} if on_cpu else {"dtype": dtype, "device_map": _map(device, place)}
+    network, tokenizer = _open(source, trust_remote_code, options)
+    config = network.config.get_text_config()
+    blocks = find_blocks(network, source.blocks)
+    packable = config.model_type in PACKABLE
+    layers: list[products.Product] = []
+    if on_cpu:
+        # Only weights stored in bfloat16 are multiplied in it, so no weight is ever rounded.
+        narrow = packable and network.dtype == torch.bfloat16 and config.model_type != "gpt2"
+        suited = products.has_matrix_units() and source.width >= products.STEADY_WIDTH
+        fast = dtype == "bfloat16" or (dtype == "auto" and suited)
+        dtype = "bfloat16" if narrow and fast else "float32"
+        # A prepared copy of the weights is faster, where there is room for it beside the file.
+        keep = stored * (2 if dtype == "bfloat16" else 3) + _WORKSPACE < 0.8 * _memory(place)
+        mode: products.Mode = "bfloat16" if dtype == "bfloat16" else "float32" if keep else "streamed"
+        layers = products.install(network, blocks, mode, keep)
+        _reuse_freed_memory()
+    budget = 2048 if on_cpu else 8192
+    # In bfloat16 a text attends alone, because rounding would otherwise depend on its neighbours.
+    window = 1024 if not on_cpu else 0 if dtype == "bfloat16" else 96
+    engine = PackedEngine(network, blocks, layers, window) if packable else PlainEngine(network, blocks)
+    context = getattr(config, "max_position_embeddings", None) or 2**20
+    return LanguageModel(source, network, blocks, Chat(tokenizer), engine, dtype, budget, context)
+
+
+def _open(source: Source, trust_remote_code: bool, options: dict[str, Any]) -> tuple[Any, Any]:
+    library: Any = transformers
+    library.logging.disable_progress_bar()
+    library.logging.set_verbosity_error()
+    # A complete local snapshot is opened as a folder, which asks the network nothing.
+    folder = source.weight_files[0].parent
+    where = str(folder) if (folder / "tokenizer.json").exists() else source.id
+    common = {"revision": source.revision, "trust_remote_code": trust_remote_code}
+    try:
+        tokenizer = library.AutoTokenizer.from_pretrained(where, **common)
+        network, info = library.AutoModelForCausalLM.from_pretrained(
+            where, use_safetensors=True, output_loading_info=True, **common, **options
+        )
+    except (OSError, ValueError, RuntimeError, ImportError, SafetensorError) as error:
+        cause = str(error).strip().splitlines()[0]
+        raise ModelError(f"Cannot load {source.id} as a causal language model: {cause}") from error
+    if missing := sorted(info["missing_keys"]):
+        raise ModelError(f"{source.id} is no whole causal language model: it lacks {missing[0]}.")
+    if not tokenizer("a", add_special_tokens=False)["input_ids"]:
+        raise ModelError(f"{source.id} has no tokenizer. Save one into the same folder.")
+    return network.eval().requires_grad_(False), tokenizer
+
+
+def _device(name: str) -> torch.device:
+    found = torch.accelerator.current_accelerator(check_available=True)
+    if name == "auto":
+        return found or torch.device("cpu")
+    usable = {"cpu", found.type} if found else {"cpu"}
+    if name.partition(":")[0] not in usable:
+        raise InputError(f"No device {name!r} here. Choose from: auto, {', '.join(sorted(usable))}.")
+    return torch.device(name)
+
+
+def _map(name: str, place: torch.device) -> str:
+    """Spread the blocks over all GPUs, unless the user named one."""
+    return "auto" if place.type == "cuda" and ":" not in name else str(place)
+
+
+def _supports_bfloat16(place: torch.device) -> bool:
+    if place.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return place.type == "mps" and torch.backends.mps.is_macos_or_newer(14, 0)
+
+
+def _memory(place: torch.device) -> int:
+    if place.type != "cuda":
+        return int(psutil.virtual_memory().total)
+    cards = range(torch.cuda.device_count()) if place.index is None else [place.index]
+    return sum(torch.cuda.mem_get_info(card)[0] for card in cards)
+
+
+def _check_fit(source: Source, weights: int, place: torch.device) -> None:
+    if (needed := weights + _WORKSPACE) > (present := _memory(place)):
+        raise ModelError(
+            f"{source.id} needs about {needed / _GIB:.0f} GiB, and the {place.type} has "
+            f"{present / _GIB:.0f} GiB. Choose a smaller model, or another --device."
+        )
+
+
+def _reuse_freed_memory() -> None:
+    """glibc hands each large tensor back to the kernel, and faulting it in again is slow."""
+    if platform.libc_ver()[0] == "glibc":
+        trim_threshold, mmap_threshold = -1, -3
+        for setting in (trim_threshold, mmap_threshold):
+            ctypes.CDLL(None).mallopt(setting, _GIB // 2)
