@@ -1,0 +1,1 @@
+"""The commands: thin calls to the public API."""
