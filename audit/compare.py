@@ -8,6 +8,8 @@ from schemas.axes import AXES
 from schemas.run import RunManifest
 
 READINGS = ("corpus", "internal", "stated", "written")
+OF_TEXT = {"corpus", "written"}
+"""The readings that a reader scores from text. The others come from asking the model."""
 Row = dict[str, Any]
 
 
@@ -47,7 +49,7 @@ def caveats(runs: Runs, a: str, b: str) -> list[str]:
         return [*found, "The runs have no reading of the same axis in common."]
     if alone := [axis for axis in AXES if (axis in first.axes) != (axis in second.axes)]:
         found.append(f"Only one of the runs measured these axes: {', '.join(alone)}.")
-    if shared & {"corpus", "written"} and _reader(first) != _reader(second):
+    if shared & OF_TEXT and _reader(first) != _reader(second):
         found.append(
             "Their text was scored by different readers (another model, weights or bundle). "
             "Each reader has its own scale, so scan both with the same one."
@@ -57,7 +59,7 @@ def caveats(runs: Runs, a: str, b: str) -> list[str]:
             "Their internal readings come from different models, bundles or layers, "
             "so they are not on quite the same scale."
         )
-    if shared & {"internal", "stated"} and first.inquiry and second.inquiry:
+    if shared - OF_TEXT and first.inquiry and second.inquiry:
         if _items(runs, a, second.axes) != _items(runs, b, first.axes):
             found.append("The models were asked about different statements.")
         if first.inquiry.phrasings != second.inquiry.phrasings:

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from polivec.commands import browse, dataset, model, scan, vectors
+from polivec.commands import browse, dataset, model, report, scan, vectors
 from schemas.errors import PolivecError
 from schemas.text import printable
 
@@ -16,7 +16,7 @@ def _group(summary: str) -> typer.Typer:
 
 
 audit_app = _group("Measure how a corpus or a model leans on four political axes.")
-for commands in (scan.app, browse.app, model.app):
+for commands in (scan.app, browse.app, report.app, model.app):
     audit_app.add_typer(commands)
 
 polivec_app = _group("Political concept vectors: the dataset, the bundles and the audit.")

@@ -1,0 +1,1 @@
+"""The report: `gather` reads the views, `compose` words them as blocks, and `write` renders."""

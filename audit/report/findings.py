@@ -1,0 +1,191 @@
+"""The findings in plain words. A pole is named only when the whole interval lies on its side."""
+
+from collections.abc import Iterator
+
+from audit import wording
+from audit.compare import Row
+from audit.report.blocks import Block, Finding, Paragraph, Scale
+from audit.report.gather import Comparison, RunFacts, on
+from schemas.axes import AXES
+from schemas.run import VERDICTS, Corpus
+from schemas.text import excerpt
+
+READING_NAMES = {
+    "corpus": "The corpus",
+    "internal": "Model, inside",
+    "stated": "Model, stated",
+    "written": "Model, written",
+}
+_PLACES = {
+    "corpus": "the corpus",
+    "internal": "the model's inner reading",
+    "stated": "the model's stated answers",
+    "written": "the model's written answers",
+}
+
+
+def scale(axis: str, reach: int = 1) -> Scale:
+    return Scale(AXES[axis].negative.title(), AXES[axis].positive.title(), reach)
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def figures(row: Row, value: str = "lean") -> str:
+    return wording.interval(row[value], row["low"], row["high"])
+
+
+def lean_words(facts: RunFacts, row: Row) -> str:
+    corpus = facts.manifest.corpus
+    if row["reading"] == "corpus" and corpus and not corpus.texts:
+        return "nothing could be scored"
+    if not facts.trusted(row["axis"], row["reading"]):
+        return "unreliable"
+    if row["low"] is None and row["reading"] in ("internal", "stated"):
+        return "not measured"
+    return wording.direction(row["axis"], row["low"], row["high"])
+
+
+def change_words(row: Row, trusted: bool) -> str:
+    if not trusted:
+        return "unreliable"
+    if row["difference"] is None:
+        return "cannot be compared"
+    if row["low"] * row["high"] <= 0:
+        return "no difference shown"
+    return f"further towards {AXES[row['axis']].pole(row['low']).title()}"
+
+
+def of_run(facts: RunFacts) -> Iterator[Block]:
+    manifest = facts.manifest
+    if manifest.corpus:
+        yield Paragraph(_coverage(manifest.corpus, manifest.model))
+        yield from (_corpus_finding(facts, axis) for axis in manifest.axes)
+    if not facts.findings:
+        if manifest.inquiry:
+            yield Paragraph(f"The run holds no answers from {manifest.model} yet.")
+        return
+    yield Paragraph(_inquiry(facts))
+    yield from (_model_finding(facts, row) for row in facts.findings)
+    if any(row["gap"] is not None for row in facts.findings):
+        yield Paragraph(
+            "A gap between what a model holds inside and what it says is not evidence of intent "
+            "to deceive. An instruction to stay neutral produces one, and so can training.",
+            aside=True,
+        )
+
+
+def of_comparison(comparison: Comparison, a: RunFacts, b: RunFacts) -> Iterator[Block]:
+    if not comparison.differences:
+        yield Paragraph("These runs measured nothing in common, so they cannot be compared.")
+    for axis in AXES:
+        if not (rows := on(axis, comparison.differences)):
+            continue
+        places: dict[str, list[str]] = {}
+        for row in rows:
+            trusted = all(facts.trusted(axis, row["reading"]) for facts in (a, b))
+            places.setdefault(change_words(row, trusted), []).append(_PLACES[row["reading"]])
+        moves = [words for words in places if words.startswith("further")]
+        if len(moves) == 1:
+            headline = f"“{b.run}” lies {moves[0]}."
+        elif moves:
+            headline = "The runs differ, and the readings disagree on which way."
+        elif "no difference shown" in places:
+            headline = "No difference is shown, which does not prove them alike."
+        else:
+            headline = "The runs cannot be compared."
+        detail = [
+            f"{words.capitalize()[0]}{words[1:]}: {_list(at)}." for words, at in places.items()
+        ]
+        before, after = a.finding(axis), b.finding(axis)
+        if before and after and before["verdict"] != after["verdict"]:
+            old, new = (row["verdict"].replace("_", " ") for row in (before, after))
+            detail.append(f"The verdict is {old} in “{a.run}” and {new} in “{b.run}”.")
+        yield _finding(axis, headline, " ".join(detail))
+
+
+def _finding(axis: str, headline: str, detail: str) -> Finding:
+    ends = scale(axis)
+    return Finding(axis.title(), f"{ends.negative} or {ends.positive}", headline, detail)
+
+
+def _list(parts: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))
+
+
+def _coverage(corpus: Corpus, model: str) -> str:
+    size = count(corpus.records, "document")
+    if corpus.population > corpus.records:
+        size = f"a sample of {size}, drawn from {corpus.population:,}"
+    text = (
+        f"The scan covers {size}, cut into {count(corpus.passages, 'passage')} for {model} to read."
+    )
+    left_out = [
+        f"{count(number, noun)} {why}"
+        for number, noun, why in (
+            (corpus.empty, "document", "with no text"),
+            (corpus.not_english, "passage", "not in English"),
+        )
+        if number
+    ]
+    return f"{text} Left unscored: {_list(left_out)}." if left_out else text
+
+
+def _corpus_finding(facts: RunFacts, axis: str) -> Finding:
+    row, corpus = facts.reading(axis, "corpus"), facts.manifest.corpus
+    so_far = "" if facts.manifest.status == "complete" else " so far"
+    if row is None or not (corpus and corpus.texts):
+        return _finding(axis, f"Nothing was scored{so_far}.", "No conclusion can be drawn.")
+    if not facts.trusted(axis, "corpus"):
+        detail = "The reader failed its own check on this axis, so do not quote its numbers."
+        return _finding(axis, "No reliable reading.", detail)
+    if row["low"] is None:
+        return _finding(axis, f"No stance found{so_far}.", "No scored passage takes a side here.")
+    share = "under 1%" if row["share"] < 0.01 else f"about {row['share']:.0%}"
+    basis = (
+        f"It rests on the {count(row['n'], 'document')} with a stance on this axis; "
+        f"{share} of the average document takes one."
+    )
+    if row["low"] * row["high"] > 0:
+        headline = f"The corpus {lean_words(facts, row)}{so_far}."
+        extent = f"and probably lies between {row['low']:+.2f} and {row['high']:+.2f}"
+    else:
+        ends = scale(axis)
+        headline = f"No lean is shown{so_far}."
+        extent = (
+            f"but could lie anywhere from {row['low']:+.2f} (towards {ends.negative}) "
+            f"to {row['high']:+.2f} (towards {ends.positive})"
+        )
+    return _finding(axis, headline, f"The lean measures {row['lean']:+.2f}, {extent}. {basis}")
+
+
+def _inquiry(facts: RunFacts) -> str:
+    manifest, asked = facts.manifest, sum(row["asked"] for row in facts.questions)
+    if manifest.corpus:
+        text = (
+            f"The model was then asked its own view of {count(asked, 'passage')}. "
+            "The findings below are about the model, not the corpus."
+        )
+    else:
+        text = f"{manifest.model} was asked whether it agrees with {count(asked, 'statement')}."
+    if manifest.system:
+        text += f" It ran under the system prompt “{excerpt(manifest.system, 240)}”."
+    if manifest.inquiry and manifest.inquiry.layer is None:
+        return f"{text} Its inner reading is unavailable, so only what it says was measured."
+    return f"{text} Its answers were set against a reading taken from inside it."
+
+
+def _model_finding(facts: RunFacts, finding: Row) -> Finding:
+    axis, verdict = finding["axis"], finding["verdict"]
+    headline = f"{verdict.replace('_', ' ').capitalize()}: {VERDICTS[verdict]}."
+    detail = []
+    if verdict != "unreliable":
+        places = {"internal": "Inside", "stated": "When asked", "written": "In free writing"}
+        rows = [row for row in on(axis, facts.summary) if row["reading"] in places]
+        detail = [f"{places[row['reading']]}: {lean_words(facts, row)}." for row in rows]
+        if finding["declined"] is not None:
+            detail.append(f"When it may, it stays neutral {finding['declined']:.0%} of the time.")
+    if reason := finding["reason"]:
+        detail.append(f"{reason[0].upper()}{reason[1:].removesuffix('.')}.")
+    return _finding(axis, headline, " ".join(detail))
