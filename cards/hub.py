@@ -34,7 +34,7 @@ _FAILURES = (HTTPError, OSError, ValueError, RuntimeError)
 
 def push(folder: Path, repo_id: str, repo_type: str, private: bool = False) -> str:
     """Make the repository hold the folder's visible files, in one commit. Returns its URL."""
-    _check_id(repo_id)
+    check_ready(repo_id)
     files = {
         path.relative_to(folder).as_posix(): path
         for path in sorted(folder.rglob("*"))
@@ -42,11 +42,6 @@ def push(folder: Path, repo_id: str, repo_type: str, private: bool = False) -> s
     }
     if not files:
         raise InputError(f"{folder} holds no files to push. Check the path.")
-    if not get_token():
-        raise ServiceError(
-            "Pushing needs a Hugging Face token with write access. "
-            "Run `hf auth login`, or set HF_TOKEN."
-        )
     api = HfApi()
     remedy = "Check the connection and that your token may write there, then push again."
     with (
@@ -73,6 +68,16 @@ def push(folder: Path, repo_id: str, repo_type: str, private: bool = False) -> s
             parent_commit=info.sha,
         )
     return f"{api.endpoint}/{'datasets/' if repo_type == 'dataset' else ''}{repo_id}"
+
+
+def check_ready(repo_id: str) -> None:
+    """Raise now what a push would raise before it connects."""
+    _check_id(repo_id)
+    if not get_token():
+        raise ServiceError(
+            "Pushing needs a Hugging Face token with write access. "
+            "Run `hf auth login`, or set HF_TOKEN."
+        )
 
 
 def pull(repo_id: str, repo_type: str, filenames: Sequence[str], destination: Path) -> bool:

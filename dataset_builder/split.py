@@ -34,7 +34,7 @@ class Pair:
                 "topic": event.topic,
                 "concept": CONTRASTS[request.contrast].concept(pole),
                 "style": request.style,
-                "form": request.form,
+                "form": request.form or None,
                 "region": event.region,
                 "cross_pole": request.cross_pole,
                 "text": text,

@@ -24,9 +24,7 @@ SPLITS = {
 
 def read(folder: Path, config: str, split: str) -> list[Row]:
     """The rows of one split. In each pair, the positive pole's row comes first."""
-    if config not in SPLITS:
-        raise InputError(f"There is no config named {config!r}. Choose from: {', '.join(SPLITS)}.")
-    if split not in SPLITS[config]:
+    if split not in splits_of(config):
         raise InputError(
             f"Config {config} has no split {split!r}. Choose from: {', '.join(SPLITS[config])}."
         )
@@ -35,6 +33,12 @@ def read(folder: Path, config: str, split: str) -> list[Row]:
     if not path.is_file():
         raise InputError(f"{folder} has no {file_name(config, split)}. Name a dataset that has it.")
     return read_lines(path)
+
+
+def splits_of(config: str) -> tuple[str, ...]:
+    if config not in SPLITS:
+        raise InputError(f"There is no config named {config!r}. Choose from: {', '.join(SPLITS)}.")
+    return SPLITS[config]
 
 
 def read_all(folder: Path) -> Tables:
@@ -94,8 +98,8 @@ def read_lines(path: Path) -> list[Row]:
     return rows
 
 
-def as_lines(rows: Iterable[Mapping[str, Any]]) -> str:
-    return "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows)
+def as_lines(rows: Iterable[Mapping[str, Any]], ascii_only: bool = False) -> str:
+    return "".join(json.dumps(row, ensure_ascii=ascii_only) + "\n" for row in rows)
 
 
 def _present(folder: Path) -> list[tuple[str, str]]:
