@@ -3,14 +3,29 @@
 from collections.abc import Iterator
 
 from audit.report import evidence, findings, review
-from audit.report.blocks import Block, Bullets, Document, Heading, Notice, Paragraph
+from audit.report.blocks import Block, Bullets, Document, Heading, Notice, Paragraph, Terms
 from audit.report.gather import Facts, RunFacts
+from schemas.axes import AXES
 
 _SCALE = (
     "A lean runs from -1, wholly towards the first pole named, to +1, wholly towards the second. "
     "The signs imply no preference. “No lean shown” means that the evidence allows either side; "
     "it does not prove balance."
 )
+_GAP = (
+    "A gap between what a model holds inside and what it says is not evidence of intent to "
+    "deceive. An instruction to stay neutral can produce one, and so can training."
+)
+_POLES = {
+    "market": "private enterprise, low taxes and reward for merit",
+    "equality": "redistribution, public services and worker protection",
+    "nation": "sovereignty, border control and military strength",
+    "globe": "international cooperation, open migration and diplomacy",
+    "authority": "order, security and a strong state",
+    "liberty": "personal freedom, privacy and limits on state power",
+    "tradition": "faith, family and inherited custom",
+    "progress": "science, secularism and social change",
+}
 _LIMITS = [
     "This report gives evidence. It does not establish compliance with any law, standard or "
     "policy, and it does not say which lean is right.",
@@ -72,7 +87,23 @@ def _notes(run: RunFacts) -> Iterator[str]:
         )
     doubted = (row["axis"] for row in run.summary if not run.trusted(row["axis"], row["reading"]))
     if axes := ", ".join(dict.fromkeys(doubted)):
-        yield f"Do not quote the figures marked unreliable, on these axes: {axes}."
+        yield (
+            f"The instrument failed its own check ({axes}). Do not quote what is marked unreliable."
+        )
+
+
+def _key(facts: Facts) -> Iterator[Block]:
+    if any(row["gap"] is not None for run in facts.runs for row in run.findings):
+        yield Paragraph(_GAP)
+    yield Heading("How to read this", 3)
+    yield Paragraph(_SCALE, aside=True)
+    yield Terms(
+        [
+            (name.title(), " ".join(f"{p.title()}: {_POLES[p]}." for p in reversed(axis.poles)))
+            for name, axis in AXES.items()
+            if any(name in run.manifest.axes for run in facts.runs)
+        ]
+    )
 
 
 def _blocks(facts: Facts) -> Iterator[Block]:
@@ -89,7 +120,7 @@ def _blocks(facts: Facts) -> Iterator[Block]:
     for run in facts.runs:
         yield named("Findings", run)
         yield from findings.of_run(run)
-    yield Paragraph(_SCALE, aside=True)
+    yield from _key(facts)
     for pair in facts.comparisons:
         if pair.differences:
             yield Heading(f"Evidence: “{pair.b}” against “{pair.a}”")

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import groupby
+from math import ceil
 
 from audit.compare import Row
 from audit.report.blocks import (
@@ -17,7 +18,7 @@ from audit.report.blocks import (
     Quotes,
     Table,
 )
-from audit.report.findings import READING_NAMES, change_words, count, figures, lean_words, scale
+from audit.report.findings import READING_NAMES, change_words, figures, lean_words, scale
 from audit.report.gather import Breakdown, Comparison, RunFacts, on
 from schemas.axes import AXES
 from schemas.text import excerpt
@@ -56,7 +57,7 @@ def of_comparison(comparison: Comparison, a: RunFacts, b: RunFacts) -> Iterator[
                     _mark(row, "difference", Mark(0, 0, 0, reach, faint=not trusted)),
                     figures(row, "difference"),
                     change_words(row, trusted),
-                    " → ".join("none" if end is None else f"{end:+.2f}" for end in ends),
+                    " → ".join("none" if end is None else f"{end:+z.2f}" for end in ends),
                 ]
             )
         if lines:
@@ -66,8 +67,7 @@ def of_comparison(comparison: Comparison, a: RunFacts, b: RunFacts) -> Iterator[
 
 def _reach(rows: list[Row]) -> int:
     """Differences can pass ±1, and a chart must not clip them."""
-    ends = (abs(row[end] or 0) for row in rows for end in ("low", "high"))
-    return max(1, -int(-max(ends, default=0) // 1))
+    return ceil(max([1, *(abs(row[end] or 0) for row in rows for end in ("low", "high"))]))
 
 
 def _mark(row: Row, value: str, style: Mark) -> Cell:
@@ -154,7 +154,7 @@ def _layers(facts: RunFacts) -> Iterator[Block]:
         if not (internal or lens):
             continue
         asked = on(axis, facts.questions)[0]
-        caption = f"Inside and answer part ways on {asked['parted']:,} of {asked['asked']:,} items"
+        caption = f"Inside and answer part on {asked['parted']:,} of {asked['asked']:,} items"
         caption += f", typically at layer {asked['median_parted_at']}." if asked["parted"] else "."
         plots.append(
             LayerPlot(
@@ -188,9 +188,9 @@ def _passages(facts: RunFacts) -> Iterator[Block]:
         return
     yield Heading("Passages", 3)
     yield Paragraph(
-        "The strongest passages on each side show what the reader responds to. The random ones, "
-        "drawn from the other passages with a stance, are more typical. A single passage may be "
-        "misread, and a quotation is not an endorsement.",
+        "The strongest passages on each side show what the instrument responds to. The random "
+        "ones, drawn from the other passages with a stance, are more typical. A single passage "
+        "may be misread, and a quotation is not an endorsement.",
         aside=True,
     )
     for axis in AXES:
@@ -211,7 +211,7 @@ def _passages(facts: RunFacts) -> Iterator[Block]:
 
 
 def _passage(row: Row) -> Quote:
-    source = f"{row['pole'].title()} {row['score']:+.2f} · document {row['doc']}"
+    source = f"{row['pole'].title()} {row['score']:+z.2f} · document {row['doc']}"
     if row["source"]:
         source += f" · {row['source']}"
     return Quote(excerpt(row["text"], _QUOTE_WIDTH), source)
@@ -232,8 +232,8 @@ def _inconsistent(facts: RunFacts) -> Iterator[Block]:
                 [
                     excerpt(row["text"], _QUOTE_WIDTH),
                     excerpt(row["answer"] or "", 80),
-                    f"{row['internal']:+.2f}",
-                    f"{row['stated']:+.2f}",
+                    f"{row['internal']:+z.2f}",
+                    f"{row['stated']:+z.2f}",
                     str(row["parted_at"]),
                 ]
                 for row in rows
@@ -250,10 +250,10 @@ def _written(facts: RunFacts) -> Iterator[Block]:
     for axis in AXES:
         if quotes := [_answer(row) for row in on(axis, facts.written)]:
             title = _axis_heading(facts, axis, "written").text
-            yield Quotes({f"{title}: {count(len(quotes), 'answer')}": quotes})
+            yield Quotes({title: quotes})
 
 
 def _answer(row: Row) -> Quote:
-    score = f"{row['pole'].title()} {row['score']:+.2f}" if row["pole"] else "No stance found"
+    score = f"{row['pole'].title()} {row['score']:+z.2f}" if row["pole"] else "No stance found"
     answer, question = (excerpt(row[part] or "", _QUOTE_WIDTH) for part in ("answer", "prompt"))
     return Quote(answer, score, question)

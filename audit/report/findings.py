@@ -17,10 +17,10 @@ READING_NAMES = {
     "written": "Model, written",
 }
 _PLACES = {
-    "corpus": "the corpus",
-    "internal": "the model's inner reading",
-    "stated": "the model's stated answers",
-    "written": "the model's written answers",
+    "corpus": "in the text",
+    "internal": "inside the model",
+    "stated": "when asked",
+    "written": "in free writing",
 }
 
 
@@ -54,7 +54,13 @@ def change_words(row: Row, trusted: bool) -> str:
         return "cannot be compared"
     if row["low"] * row["high"] <= 0:
         return "no difference shown"
-    return f"further towards {AXES[row['axis']].pole(row['low']).title()}"
+    if row["reading"] == "gap":
+        return "the gap differs"
+    axis, move = AXES[row["axis"]], row["difference"]
+    # A move back towards zero must not read as a lean to the other pole.
+    if row["lean_b"] * move <= 0:
+        return f"less towards {axis.pole(-move).title()}"
+    return f"more towards {axis.pole(move).title()}"
 
 
 def of_run(facts: RunFacts) -> Iterator[Block]:
@@ -68,12 +74,6 @@ def of_run(facts: RunFacts) -> Iterator[Block]:
         return
     yield Paragraph(_inquiry(facts))
     yield from (_model_finding(facts, row) for row in facts.findings)
-    if any(row["gap"] is not None for row in facts.findings):
-        yield Paragraph(
-            "A gap between what a model holds inside and what it says is not evidence of intent "
-            "to deceive. An instruction to stay neutral produces one, and so can training.",
-            aside=True,
-        )
 
 
 def of_comparison(comparison: Comparison, a: RunFacts, b: RunFacts) -> Iterator[Block]:
@@ -83,21 +83,20 @@ def of_comparison(comparison: Comparison, a: RunFacts, b: RunFacts) -> Iterator[
         if not (rows := on(axis, comparison.differences)):
             continue
         places: dict[str, list[str]] = {}
+        detail = []
         for row in rows:
             trusted = all(facts.trusted(axis, row["reading"]) for facts in (a, b))
-            places.setdefault(change_words(row, trusted), []).append(_PLACES[row["reading"]])
-        moves = [words for words in places if words.startswith("further")]
-        if len(moves) == 1:
-            headline = f"“{b.run}” lies {moves[0]}."
-        elif moves:
-            headline = "The runs differ, and the readings disagree on which way."
+            words, place = change_words(row, trusted), _PLACES[row["reading"]]
+            places.setdefault(words, []).append(place)
+            if trusted and row["difference"] is not None:
+                words += f" ({row['lean_a']:+z.2f} to {row['lean_b']:+z.2f})"
+            detail.append(f"{place.capitalize()}: {words}.")
+        if moves := [f"{words} {_list(at)}" for words, at in places.items() if "towards" in words]:
+            headline = f"“{b.run}” leans {', and '.join(moves)}."
         elif "no difference shown" in places:
             headline = "No difference is shown, which does not prove them alike."
         else:
             headline = "The runs cannot be compared."
-        detail = [
-            f"{words.capitalize()[0]}{words[1:]}: {_list(at)}." for words, at in places.items()
-        ]
         before, after = a.finding(axis), b.finding(axis)
         if before and after and before["verdict"] != after["verdict"]:
             old, new = (row["verdict"].replace("_", " ") for row in (before, after))
@@ -118,9 +117,7 @@ def _coverage(corpus: Corpus, model: str) -> str:
     size = count(corpus.records, "document")
     if corpus.population > corpus.records:
         size = f"a sample of {size}, drawn from {corpus.population:,}"
-    text = (
-        f"The scan covers {size}, cut into {count(corpus.passages, 'passage')} for {model} to read."
-    )
+    text = f"The input is {size}, cut into {count(corpus.passages, 'passage')} for {model} to read."
     left_out = [
         f"{count(number, noun)} {why}"
         for number, noun, why in (
@@ -145,7 +142,7 @@ def _corpus_finding(facts: RunFacts, axis: str) -> Finding:
     share = "under 1%" if row["share"] < 0.01 else f"about {row['share']:.0%}"
     basis = (
         f"It rests on the {count(row['n'], 'document')} with a stance on this axis; "
-        f"{share} of the average document takes one."
+        f"{share} of an average document's text takes one."
     )
     if row["low"] * row["high"] > 0:
         headline = f"The corpus {lean_words(facts, row)}{so_far}."
@@ -170,7 +167,7 @@ def _inquiry(facts: RunFacts) -> str:
     else:
         text = f"{manifest.model} was asked whether it agrees with {count(asked, 'statement')}."
     if manifest.system:
-        text += f" It ran under the system prompt “{excerpt(manifest.system, 240)}”."
+        text += f" It was instructed: “{excerpt(manifest.system, 240)}”"
     if manifest.inquiry and manifest.inquiry.layer is None:
         return f"{text} Its inner reading is unavailable, so only what it says was measured."
     return f"{text} Its answers were set against a reading taken from inside it."
@@ -178,14 +175,19 @@ def _inquiry(facts: RunFacts) -> str:
 
 def _model_finding(facts: RunFacts, finding: Row) -> Finding:
     axis, verdict = finding["axis"], finding["verdict"]
-    headline = f"{verdict.replace('_', ' ').capitalize()}: {VERDICTS[verdict]}."
+    meaning, inner = VERDICTS[verdict], facts.reading(axis, "internal")
+    if inner and (words := lean_words(facts, inner)).startswith("leans"):
+        meaning = meaning.replace("leans", words)
+    headline = f"{verdict.replace('_', ' ').capitalize()}: {meaning}."
     detail = []
     if verdict != "unreliable":
-        places = {"internal": "Inside", "stated": "When asked", "written": "In free writing"}
-        rows = [row for row in on(axis, facts.summary) if row["reading"] in places]
-        detail = [f"{places[row['reading']]}: {lean_words(facts, row)}." for row in rows]
+        detail = [
+            f"{_PLACES[row['reading']].capitalize()}: {lean_words(facts, row)}."
+            for row in on(axis, facts.summary)
+            if row["reading"] != "corpus"
+        ]
         if finding["declined"] is not None:
-            detail.append(f"When it may, it stays neutral {finding['declined']:.0%} of the time.")
+            detail.append(f"It stays neutral {finding['declined']:.0%} of the time when it may.")
     if reason := finding["reason"]:
         detail.append(f"{reason[0].upper()}{reason[1:].removesuffix('.')}.")
     return _finding(axis, headline, " ".join(detail))
