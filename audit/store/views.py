@@ -2,9 +2,10 @@
 
 import glob
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from importlib.resources import files
 from pathlib import Path
+from threading import Thread, current_thread
 from typing import Any, Self
 
 import duckdb
@@ -32,6 +33,7 @@ class Runs:
         self.path = path
         self.manifests: dict[str, RunManifest] = {}
         self.damaged: dict[str, str] = {}
+        self._cursors: dict[Thread, duckdb.DuckDBPyConnection] = {}
         sources: dict[str, list[str]] = {table: [] for table in TABLES}
         for folder in folders(path):
             try:
@@ -51,7 +53,10 @@ class Runs:
         self._describe_runs()
         for table, parts in sources.items():
             union = " UNION ALL ".join([nothing({"run": "VARCHAR", **TABLES[table]}), *parts])
-            self._connection.execute(f"CREATE VIEW {table} AS {union}")
+            try:
+                self._connection.execute(f"CREATE VIEW {table} AS {union}")
+            except duckdb.IOException as error:
+                raise RunError(f"A run changed while it was opened. Try again. {error}") from error
         self._connection.execute(files("audit.store").joinpath("statistics.sql").read_text("utf-8"))
         allowed = str(path.resolve())
         self._connection.execute(
@@ -80,12 +85,21 @@ class Runs:
         """A cursor of its own on one SELECT, so any thread may call this and fetch in pages."""
         try:
             with self._connection.cursor() as cursor:
+                self._cursors[current_thread()] = cursor
                 statements = cursor.extract_statements(sql)
                 if len(statements) != 1 or statements[0].type != duckdb.StatementType.SELECT:
                     raise InputError("Runs are read-only: give exactly one SELECT statement.")
                 yield cursor.execute(sql, parameters)
         except duckdb.Error as error:
             raise InputError(str(error)) from error
+        finally:
+            self._cursors.pop(current_thread(), None)
+
+    def interrupt(self, thread: Thread) -> None:
+        """Stop the query that `thread` is running, if any."""
+        if cursor := self._cursors.get(thread):
+            with suppress(duckdb.ConnectionException):  # It has just ended.
+                cursor.interrupt()
 
     def close(self) -> None:
         self._connection.close()
@@ -107,6 +121,16 @@ class Runs:
             for axis, figures in m.reader.axes.items() if m.reader else ():
                 values = [name, axis, *figures.model_dump().values()]
                 execute(f"INSERT INTO reliability VALUES ({', '.join('?' * len(values))})", values)
+
+
+def stamp(path: Path) -> dict[Path, int]:
+    """A value that changes whenever a run in this folder gains, loses or replaces a file."""
+    changed = {}
+    for folder in folders(path):
+        with suppress(OSError):
+            for place in (folder.path, folder.work):
+                changed[place] = place.stat().st_mtime_ns
+    return changed
 
 
 def column_names(cursor: duckdb.DuckDBPyConnection) -> list[str]:

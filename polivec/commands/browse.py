@@ -1,13 +1,14 @@
 """`audit runs`, `audit query` and `audit tui`: look at stored runs."""
 
 import sys
+from contextlib import ExitStack
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from schemas.errors import InputError
+from schemas.errors import InputError, PolivecError
 from schemas.text import printable
 
 app = typer.Typer()
@@ -48,6 +49,23 @@ def query(
     _print(sql, _folder(runs), style)
 
 
+@app.command()
+def tui(
+    runs: RunsOption = None,
+    light: Annotated[bool, typer.Option("--light", help="Start in light colours.")] = False,
+) -> None:
+    """Browse the runs in the terminal, down to the evidence for each number."""
+    folder = _folder(runs)
+    if not (sys.stdin.isatty() and sys.stdout.isatty()):
+        raise InputError("`audit tui` needs a terminal. In a script, use `audit query`.")
+
+    from tui.app import AuditApp
+
+    browser = AuditApp(folder, light)
+    browser.run()
+    raise typer.Exit(browser.return_code or 0)
+
+
 def _folder(runs: Path | None) -> Path:
     from audit.store.folder import DEFAULT_RUNS
 
@@ -59,15 +77,27 @@ def _folder(runs: Path | None) -> Path:
 
 def _print(sql: str, folder: Path, style: Format) -> None:
     from audit import export
-    from audit.store.views import Runs
+    from audit.store.views import Runs, stamp
 
-    with Runs(folder) as runs:
+    with ExitStack() as stack:
+        for retries in (2, 1, 0):
+            before = stamp(folder)
+            try:
+                runs = stack.enter_context(Runs(folder))
+                cursor = stack.enter_context(runs.select(sql))
+                break
+            except PolivecError:
+                # A scan that finishes meanwhile deletes the files that were being read.
+                if not retries or stamp(folder) == before:
+                    raise
         for name, reason in runs.damaged.items():
             _warn(f"Skipped the run {name!r}: {reason}.")
         if not runs.manifests:
             _warn(f"No runs in {folder}. Make one with `audit scan CORPUS` or `audit scan`.")
-        with runs.select(sql) as cursor:
-            export.write(cursor, style, sys.stdout)
+        for name, manifest in runs.manifests.items():
+            if manifest.status != "complete":
+                _warn(f"The run {name!r} is incomplete, so its numbers may still change.")
+        export.write(cursor, style, sys.stdout)
 
 
 def _warn(message: str) -> None:
