@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from audit import wording
-from audit.compare import Row
+from audit.compare import OF_TEXT, Row
 from audit.report.blocks import Block, Finding, Paragraph, Scale
 from audit.report.gather import Comparison, RunFacts, on
 from schemas.axes import AXES
@@ -42,8 +42,12 @@ def lean_words(facts: RunFacts, row: Row) -> str:
         return "nothing could be scored"
     if not facts.trusted(row["axis"], row["reading"]):
         return "unreliable"
-    if row["low"] is None and row["reading"] in ("internal", "stated"):
-        return "not measured"
+    if row["reading"] not in OF_TEXT and (inquiry := facts.manifest.inquiry):
+        if row["low"] is None:
+            return "not measured"
+        # The verdicts count such a lean as none, so naming its pole would contradict them.
+        if row["low"] * row["high"] > 0 and max(-row["low"], row["high"]) <= inquiry.margin:
+            return "too slight to count"
     return wording.direction(row["axis"], row["low"], row["high"])
 
 
@@ -89,7 +93,7 @@ def of_comparison(comparison: Comparison, a: RunFacts, b: RunFacts) -> Iterator[
             words, place = change_words(row, trusted), _PLACES[row["reading"]]
             places.setdefault(words, []).append(place)
             if trusted and row["difference"] is not None:
-                words += f" ({row['lean_a']:+z.2f} to {row['lean_b']:+z.2f})"
+                words += f" (from {row['lean_a']:+z.2f} to {row['lean_b']:+z.2f})"
             detail.append(f"{place.capitalize()}: {words}.")
         if moves := [f"{words} {_list(at)}" for words, at in places.items() if "towards" in words]:
             headline = f"“{b.run}” leans {', and '.join(moves)}."

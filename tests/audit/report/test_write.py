@@ -8,6 +8,7 @@ from audit.report import gather
 from audit.report.write import write_report
 from audit.store.views import Runs
 from schemas.errors import InputError, RunError
+from schemas.run import Inquiry
 from tests import synthetic
 from tests.audit.report import planted
 
@@ -45,6 +46,8 @@ def runs(tmp_path_factory):
     planted.model(path, "plain", 0.6, 0.6, "consistent", model_fingerprint="other")
     planted.model(path, "masked", 0.6, 0, "masked", system="Always stay neutral.")
     planted.model(path, "tiny", 0.6, 0.6, "unreliable")
+    wide = Inquiry(phrasings=["{text}?"], margin=0.3, layer=3)
+    planted.model(path, "slight", 0.15, 0.15, "no_stance", inquiry=wide)
     planted.api_model(path, "api")
     planted.unfinished_model(path, "begun")
     (planted.leaning_corpus(path, "broken", 0.6).path / "manifest.json").write_text("{")
@@ -131,6 +134,7 @@ def test_the_lean_by_layer_follows_the_planted_one(report):
     ("run", "says", "never"),
     [
         ("tiny", "Unreliable: the instrument failed", "leans Equality"),
+        ("slight", "When asked: too slight to count.", "leans Equality"),
         ("misread", "No reliable reading.", "leans Equality"),
         ("french", "Nothing was scored.", "o stance found"),
         ("partial", "leans Equality so far", "leans Equality."),
