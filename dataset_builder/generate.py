@@ -3,7 +3,7 @@
 import json
 import os
 import threading
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import dataclass
 
@@ -19,11 +19,13 @@ from schemas.text import excerpt
 # A model that gives this many unusable replies and no usable one is not worth paying further.
 GIVE_UP_AFTER = 20
 _POLICY_CODES = {"content_filter", "content_policy_violation", "invalid_prompt"}
-_REMEDIES = {
-    400: "Check that the model supports JSON-schema output, and --max-tokens",
+_ANY_USE = {
     401: "Check OPENAI_API_KEY",
     403: "Check OPENAI_API_KEY",
     404: "Check --model, and --base-url, which usually ends in /v1",
+}
+_REMEDIES = _ANY_USE | {
+    400: "Check that the model supports JSON-schema output, and --max-tokens",
     429: "Check your quota, or lower --concurrency",
 }
 
@@ -93,6 +95,20 @@ def _require_promise(replies: list[Reply]) -> None:
         )
 
 
+def failure(
+    client: openai.OpenAI, error: openai.APIError, remedies: Mapping[int, str] = _ANY_USE
+) -> ServiceError:
+    remedy = remedies.get(getattr(error, "status_code", 0), "Check --base-url and the server")
+    return ServiceError(
+        f"The endpoint at {client.base_url.host} failed ({_said(client, error)}). {remedy}. "
+        "The same command then resumes where this one stopped."
+    )
+
+
+def _said(client: openai.OpenAI, error: openai.APIError) -> str:
+    return excerpt(str(error).replace(client.api_key, "[key]"), 300)
+
+
 def _ask(client: openai.OpenAI, endpoint: Endpoint, request: Request) -> Reply:
     reply = Reply(request.pair_id, endpoint.model, "malformed")
     try:
@@ -103,14 +119,9 @@ def _ask(client: openai.OpenAI, endpoint: Endpoint, request: Request) -> Reply:
             max_completion_tokens=endpoint.max_tokens,
         )
     except openai.APIError as error:
-        said = excerpt(str(error).replace(client.api_key, "[key]"), 300)
         if error.code in _POLICY_CODES:
-            return Reply(request.pair_id, endpoint.model, "refused", said)
-        remedy = _REMEDIES.get(getattr(error, "status_code", 0), "Check --base-url and the server")
-        raise ServiceError(
-            f"The endpoint at {client.base_url.host} failed ({said}). {remedy}. "
-            "The same command then resumes where this one stopped."
-        ) from None
+            return Reply(request.pair_id, endpoint.model, "refused", _said(client, error))
+        raise failure(client, error, _REMEDIES) from None
     except json.JSONDecodeError:
         return reply
     # The client does not check a reply's shape, and servers vary.

@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable
 from pathlib import Path
@@ -141,7 +142,8 @@ def _field(record: Row, *names: str) -> str:
 
 
 def _slug(name: str) -> str:
-    return "_".join(re.findall(r"[^\W_]+", name.lower().replace("&", " and ")))
+    plain = unicodedata.normalize("NFKC", name).lower().replace("&", " and ")
+    return "_".join(re.findall(r"[^\W_]+", plain))
 
 
 def _records(path: Path) -> dict[str, Row]:

@@ -4,6 +4,7 @@ import json
 import re
 from typing import Any
 
+from dataset_builder.likeness import words
 from dataset_builder.plan import Request
 from dataset_builder.split import Pair
 from schemas.axes import AXES, AXIS_OF_POLE
@@ -80,4 +81,10 @@ def judge(request: Request, content: str, finish_reason: str | None) -> Pair | s
         "".join(texts).encode()  # JSON can spell half a character, which cannot be stored.
     except (ValueError, LookupError, TypeError, AttributeError):
         return "malformed"
-    return "refused" if _REFUSAL.search(" ".join(texts)) else Pair(request, *texts)
+    if _REFUSAL.search(" ".join(texts)):
+        return "refused"
+    # Weak models hand back the event or a concept's name in place of a statement.
+    given = set(words(messages(request)[-1]["content"]))
+    if any(given.issuperset(words(text)) for text in texts):
+        return "malformed"
+    return Pair(request, *texts)

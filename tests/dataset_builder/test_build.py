@@ -52,19 +52,20 @@ def test_unusable_replies_are_counted_and_retried_and_never_become_data(writer, 
         said("Half a character \ud83d here.", "And a whole one over here."),
         (200, b"<html>A proxy's page</html>"),
         (200, {"choices": []}),
-        said("", "Only one side has anything to say."),
+        said("A council debates a levy on second homes", "That only repeated the event."),
+        said("Too short.", "Only one side says anything."),
     ]
-    built = build(requests(14), endpoint(writer), tmp_path)
+    built = build(requests(15), endpoint(writer), tmp_path)
     assert built.replies == {
-        "added": 14,
+        "added": 15,
         "refused": 5,
         "truncated": 1,
-        "malformed": 5,
+        "malformed": 6,
         "invalid": 2,
     }
     assert validate(tmp_path) == []
     assert not any("AI" in row["text"] for row in output.held_rows(tmp_path))
-    assert len(store.read_lines(tmp_path / SET_ASIDE)) == 13
+    assert len(store.read_lines(tmp_path / SET_ASIDE)) == 14
 
 
 def test_a_pair_is_set_aside_after_its_attempts_until_more_are_allowed(writer, tmp_path):
