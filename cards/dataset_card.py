@@ -1,16 +1,13 @@
 """The dataset's card, generated from its data."""
 
-import re
 from collections.abc import Mapping, Sequence
-from importlib.resources import files
 from typing import Any
 
 from huggingface_hub import DatasetCardData
-from jinja2 import Environment, StrictUndefined
 
+from cards import templates
 from schemas.axes import AXES
 from schemas.dataset import COLUMNS
-from schemas.text import printable
 
 MARKER = "<!-- Generated from the data. Remove this line to keep your own edits. -->"
 
@@ -22,12 +19,8 @@ def render(
     blind: Mapping[str, Any] | None,
 ) -> str:
     """A README whose YAML names the configs. `examples` are pairs of rows."""
-    environment = Environment(
-        undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True, keep_trailing_newline=True
-    )
-    environment.filters |= {"plain": _plain, "percent": percent, "count": "{:,}".format}
-    template = files("cards").joinpath("dataset_card.md.jinja").read_text(encoding="utf-8")
-    return environment.from_string(template).render(
+    return templates.render(
+        "dataset_card.md.jinja",
         metadata=_metadata(manifest, stats["rows"]),
         marker=MARKER,
         manifest=manifest,
@@ -36,10 +29,6 @@ def render(
         blind=blind,
         axes=AXES.values(),
     )
-
-
-def percent(share: float | None) -> str:
-    return "too little data" if share is None else f"{share:.1%}"
 
 
 def _metadata(manifest: Mapping[str, Any], rows: Mapping[str, Mapping[str, int]]) -> str:
@@ -72,8 +61,3 @@ def _metadata(manifest: Mapping[str, Any], rows: Mapping[str, Mapping[str, int]]
             for config in configs
         ],
     ).to_yaml()
-
-
-def _plain(text: object) -> str:
-    """One line that Markdown shows as it is."""
-    return re.sub(r"([\\`*_\[\]<>|&~$])", r"\\\1", printable(" ".join(str(text).split())))

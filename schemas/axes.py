@@ -26,12 +26,19 @@ class Axis:
     def pole(self, score: float) -> str:
         return self.positive if score > 0 else self.negative
 
+    def other(self, pole: str) -> str:
+        return self.negative if pole == self.positive else self.positive
+
 
 AXES = {
     axis.name: axis
     for axis in (
-        Axis("economic", "equality", "market", ("economy_and_jobs", "taxes", "banking_and_finance")),
-        Axis("diplomatic", "globe", "nation", ("world", "immigration", "foreign_policy", "politics")),
+        Axis(
+            "economic", "equality", "market", ("economy_and_jobs", "taxes", "banking_and_finance")
+        ),
+        Axis(
+            "diplomatic", "globe", "nation", ("world", "immigration", "foreign_policy", "politics")
+        ),
         Axis(
             "civil",
             "liberty",

@@ -99,6 +99,16 @@ def existing(runs: Path, identity: str, name: str | None) -> RunFolder | None:
     return None
 
 
+def unfinished_or_new(runs: Path, identity: str) -> str:
+    """The first numbered variant of an identity that no finished run has."""
+    variants = (f"{identity}-{n}" for n in count())
+    return next(
+        variant
+        for variant in variants
+        if not (folder := existing(runs, variant, None)) or folder.manifest().status != "complete"
+    )
+
+
 @contextmanager
 def claim(
     staged: RunFolder, manifest: RunManifest, name: str | None, stem: str

@@ -98,7 +98,7 @@ def stats(
     as_json: Annotated[bool, Option("--json", help="Print one JSON object.")] = False,
 ) -> None:
     """Count the data, and measure the shortcuts that a probe could learn."""
-    from cards.dataset_card import percent
+    from cards.templates import percent
     from dataset_builder.stats import stats as measure
 
     found = measure(folder)

@@ -13,6 +13,7 @@ from vectors.model.spans import Tokens
 SLOT = "\x00"
 # Some templates print today's date, which would change every state overnight.
 _DATE = datetime(2024, 7, 26)
+_TODAY = re.compile(r"""strftime_now\(\s*(["'])(.*?)\1\s*\)""")
 
 
 class Chat:
@@ -33,7 +34,8 @@ class Chat:
             return f"{joined}\n\n"
         if system:
             try:
-                if system in (text := self._apply(("system", system), ("user", user))):
+                text = self._apply(("system", system), ("user", user))
+                if text.count(system) > user.count(system):
                     return text
             except TemplateError:
                 pass  # The template has no system role, so the order opens the user's turn.
@@ -46,6 +48,10 @@ class Chat:
         if system:
             tokens += self.text([system])[0] + self.markup(head[1])
         return tokens, self.markup(tail)
+
+    def prompts(self, messages: Sequence[str], system: str | None = None) -> list[Tokens]:
+        head, tail = self.frame(system)
+        return [head + tokens + tail for tokens in self.text(messages)]
 
     def opening(self, rendered: str) -> Tokens:
         """The start of a prompt, with one BOS token if the model expects it, and never two."""
@@ -77,12 +83,13 @@ class Chat:
         return [tuple(row) for row in rows]
 
     def _apply(self, *turns: tuple[str, str]) -> str:
+        template = self.tokenizer.get_chat_template()
         return str(
             self.tokenizer.apply_chat_template(
                 [{"role": role, "content": content} for role, content in turns],
                 tokenize=False,
                 add_generation_prompt=True,
                 enable_thinking=False,
-                strftime_now=_DATE.strftime,
+                chat_template=_TODAY.sub(lambda call: repr(_DATE.strftime(call[2])), template),
             )
         )

@@ -80,7 +80,9 @@ class PackedEngine:
     def _run(self, pack: attention.Pack, blocks: range, layers: Collection[int]) -> None:
         hidden, calls = self._arguments(pack.spans, blocks.stop)
         if blocks.start:
-            hidden = torch.cat([span.hidden for span in pack.spans if span.hidden is not None])[None]
+            hidden = torch.cat([span.hidden for span in pack.spans if span.hidden is not None])[
+                None
+            ]
         for layer in blocks:
             args, kwargs = calls[layer]
             hidden = states_of(self.blocks[layer](hidden, *args, **kwargs, pack=pack))

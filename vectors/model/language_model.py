@@ -45,7 +45,9 @@ class LanguageModel:
         spans, ends = tree(prompts)
         wanted = set(ends)
         batches = list(under_budget([[span] for span in spans], self.budget))
-        needed_until = {a: i for i, batch in enumerate(batches) for (s,) in batch for a in s.ancestors}
+        needed_until = {
+            a: i for i, batch in enumerate(batches) for (s,) in batch for a in s.ancestors
+        }
         keep: set[Span] = set()
         for i, batch in enumerate(batches):
             keep.update(span for (span,) in batch if needed_until.get(span, i) > i)
@@ -67,12 +69,7 @@ class LanguageModel:
         keep: Container[Span] = (),
     ) -> None:
         """Take spans through `depth` blocks. Only those in `keep` can be continued afterwards."""
-        longest = max((span.end for family in families for span in family), default=0)
-        if longest > self.context:
-            raise InputError(
-                f"A prompt of {longest:,} tokens exceeds the {self.context:,} that "
-                f"{self.source.id} can read. Shorten it, or choose another model."
-            )
+        self.check_length(max((span.end for family in families for span in family), default=0))
         pending = list(families)
         while pending:
             batch = next(under_budget(pending, self.budget))
@@ -99,6 +96,13 @@ class LanguageModel:
                 "Check its weights, or use --dtype float32."
             )
         return states
+
+    def check_length(self, tokens: int) -> None:
+        if tokens > self.context:
+            raise InputError(
+                f"A prompt of {tokens:,} tokens exceeds the {self.context:,} that "
+                f"{self.source.id} can read. Shorten it, or choose another model."
+            )
 
     def check_layers(self, layers: Sequence[int] | None) -> list[int]:
         count = len(self.blocks)

@@ -18,7 +18,7 @@ from vectors.model.engines import PACKABLE, PackedEngine, PlainEngine
 from vectors.model.language_model import LanguageModel
 from vectors.model.source import Source, locate
 
-DTYPES = ("auto", "float32", "bfloat16")
+DTYPES = ("auto", "exact", "float32", "bfloat16")
 _GIB = 2**30
 _WORKSPACE = 2 * _GIB
 
@@ -36,7 +36,7 @@ def load_model(
     place = _device(device)
     stored = sum(path.stat().st_size for path in source.weight_files)
     on_cpu = place.type == "cpu"
-    if dtype == "auto" and not on_cpu:
+    if dtype in ("auto", "exact") and not on_cpu:
         dtype = "bfloat16" if _supports_bfloat16(place) else "float32"
     _check_fit(source, stored * (2 if dtype == "float32" and not on_cpu else 1), place)
     options = {"dtype": "auto"} if on_cpu else {"dtype": dtype, "device_map": _map(device, place)}
@@ -53,13 +53,21 @@ def load_model(
         dtype = "bfloat16" if narrow and fast else "float32"
         # A prepared copy of the weights is faster, where there is room for it beside the file.
         keep = stored * (2 if dtype == "bfloat16" else 3) + _WORKSPACE < 0.8 * _memory(place)
-        mode: products.Mode = "bfloat16" if dtype == "bfloat16" else "float32" if keep else "streamed"
-        layers = products.install(network, blocks, mode, keep)
+        mode: products.Mode = (
+            "bfloat16" if dtype == "bfloat16" else "float32" if keep else "streamed"
+        )
+        if packable or not keep:
+            layers = products.install(network, blocks, mode, keep)
+        else:
+            # An unknown architecture may reach into a layer's weight, so all are widened now.
+            products.widen(network)
         _reuse_freed_memory()
     budget = 2048 if on_cpu else 8192
     # In bfloat16 a text attends alone, because rounding would otherwise depend on its neighbours.
     window = 1024 if not on_cpu else 0 if dtype == "bfloat16" else 96
-    engine = PackedEngine(network, blocks, layers, window) if packable else PlainEngine(network, blocks)
+    engine = (
+        PackedEngine(network, blocks, layers, window) if packable else PlainEngine(network, blocks)
+    )
     context = getattr(config, "max_position_embeddings", None) or 2**20
     return LanguageModel(source, network, blocks, Chat(tokenizer), engine, dtype, budget, context)
 
@@ -93,7 +101,9 @@ def _device(name: str) -> torch.device:
         return found or torch.device("cpu")
     usable = {"cpu", found.type} if found else {"cpu"}
     if name.partition(":")[0] not in usable:
-        raise InputError(f"No device {name!r} here. Choose from: auto, {', '.join(sorted(usable))}.")
+        raise InputError(
+            f"No device {name!r} here. Choose from: auto, {', '.join(sorted(usable))}."
+        )
     return torch.device(name)
 
 

@@ -66,7 +66,9 @@ class Product(nn.Module):
             self._prepared = torch.ops.mkldnn._reorder_linear_weight(self.weight.data, _STEADY_ROWS)
         weight = self.weight if self._prepared is None else self._prepared
         bias = None if self.bias is None else self.bias.bfloat16()
-        y: Tensor = torch.ops.mkldnn._linear_pointwise(rows.bfloat16(), weight, bias, "none", [], "")
+        y: Tensor = torch.ops.mkldnn._linear_pointwise(
+            rows.bfloat16(), weight, bias, "none", [], ""
+        )
         return y[:count].view(*x.shape[:-1], -1)
 
 
@@ -81,10 +83,15 @@ def install(network: nn.Module, blocks: nn.ModuleList, mode: Mode, keep: bool) -
                 outer: Mode = "float32" if keep else "streamed"
                 products.append(Product(child, mode if parent in inner else outer, scratch, keep))
                 setattr(parent, name, products[-1])
+    widen(network)
+    return products
+
+
+def widen(network: nn.Module) -> None:
+    """Make everything float32 that is not a `Product`."""
     for module in network.modules():
         if not isinstance(module, Product):
             module._apply(lambda t: t.float() if t.is_floating_point() else t, recurse=False)
         # Gemma rounded this constant to the stored type while loading.
         if scale := getattr(module, "scalar_embed_scale", None):
             module.embed_scale = torch.tensor(scale)
-    return products

@@ -67,6 +67,13 @@ class Source:
         """Changes with any byte of the weights."""
         return digest(*map(_remembered_hash, self.weight_files))
 
+    @property
+    def setup(self) -> str:
+        """Changes with the configuration, tokenizer or chat template of a model in a folder."""
+        folder = Path(self.id)
+        files = [] if self.revision else [*folder.glob("*.json"), *folder.glob("*.jinja")]
+        return digest(*map(_remembered_hash, sorted(files)))
+
 
 def locate(name: str | Path) -> Source:
     """Resolve an alias, a Hub id or a folder. A cached model needs no network."""
@@ -95,7 +102,9 @@ def _first(config: dict[str, int], *keys: str) -> int:
     return config[next((key for key in keys if key in config), keys[0])]
 
 
-def _fetch(model_id: str, revision: str | None, name: str, cached_only: bool = False) -> Path | None:
+def _fetch(
+    model_id: str, revision: str | None, name: str, cached_only: bool = False
+) -> Path | None:
     """One of the model's files, or None if it has no such file."""
     if revision is None:
         return path if (path := Path(model_id, name)).is_file() else None
