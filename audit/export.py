@@ -73,13 +73,14 @@ def _parsed(value: Any, kind: DuckDBPyType) -> Any:
             return json.loads(value)
         except ValueError:  # DuckDB lets a trailing comma pass.
             return value
-    if kind.id in ("list", "array", "struct"):
-        children: list[Any] = [child for _, child in kind.children]
-        if isinstance(value, dict):
-            return {k: _parsed(v, c) for (k, v), c in zip(value.items(), children, strict=True)}
-        if kind.id != "struct":
-            return [_parsed(item, children[0]) for item in value]
-    return value
+    if kind.id not in ("list", "array", "struct", "tuple"):
+        return value
+    children: list[Any] = [child for _, child in kind.children]
+    if kind.id in ("list", "array"):
+        return [_parsed(item, children[0]) for item in value]
+    if isinstance(value, dict):
+        return dict(zip(value, map(_parsed, value.values(), children), strict=True))
+    return list(map(_parsed, value, children))
 
 
 def _plain(value: Any) -> Any:

@@ -3,9 +3,9 @@
 import json
 import re
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
-from typing import Any
+from typing import Any, Self
 
 from audit.export import plain_rows
 from audit.store.sql import literal
@@ -97,6 +97,8 @@ class Listing:
     order: str | None
     matches: Callable[[str], str] | None = None
     """From a search term to its condition. By default, any column holds the term."""
+    hold: bool = False
+    """Whether to keep `source` in memory, so that no sort or filter reads the files again."""
 
     def sql(self, choices: Choices, window: str = "") -> str:
         if self.order is None and choices == Choices():
@@ -112,13 +114,17 @@ class Listing:
     def rows(self, runs: Runs, choices: Choices, start: int, count: int) -> list[Row]:
         skip = start if self.order is None else 0
         window = "" if self.order is None else f"LIMIT {count} OFFSET {start}"
-        with runs.select(self.sql(choices, window)) as cursor:
+        with runs.select(self._ready(runs).sql(choices, window)) as cursor:
             names = column_names(cursor)
             found = islice(plain_rows(cursor), skip, skip + count)
             return [dict(zip(names, row, strict=True)) for row in found]
 
     def count(self, runs: Runs, choices: Choices) -> int:
-        return int(runs.rows(f"SELECT count(*) AS n FROM ({self._matching(choices)})")[0]["n"])
+        matching = self._ready(runs)._matching(choices)
+        return int(runs.rows(f"SELECT count(*) AS n FROM ({matching})")[0]["n"])
+
+    def _ready(self, runs: Runs) -> Self:
+        return replace(self, source=f"FROM {runs.held(self.source)}") if self.hold else self
 
     def _matching(self, choices: Choices) -> str:
         tests = [f.sql(self.columns[f.column]) for f in choices.filters]

@@ -23,6 +23,7 @@ DARK = Theme(
     background="#18181b",
     surface="#18181b",
     panel="#303036",
+    variables={"scrollbar": "#74778c"},
 )
 LIGHT = Theme(
     "polivec-light",
@@ -35,6 +36,8 @@ LIGHT = Theme(
     surface="#fcfcfc",
     panel="#e2e2e6",
     dark=False,
+    # Dark text on the cursor's row too, so that a tinted passage can be read there.
+    variables={"block-cursor-background": "#c9cbdb", "block-cursor-foreground": "#1c1c1f"},
 )
 
 

@@ -12,11 +12,11 @@ _SERIES = {"lens": "○", "internal": "●"}
 
 def by_layer(layers: list[Row], marks: dict[str, int | None], width: int, height: int) -> Text:
     """`marks` maps a legend, which starts with its sign, to a layer. `height` is odd."""
-    first, last = layers[0]["layer"], layers[-1]["layer"]
+    first, last = int(layers[0]["layer"]), int(layers[-1]["layer"])
     span = max(1, last - first)
     room = max(1, width - _GUTTER - 4)
     # A whole number of cells for each layer spaces the points evenly, where there is room.
-    step = min(8, room // span) or room / span
+    step: float = min(8, room // span) or room / span
 
     def x(layer: int) -> int:
         return round((min(max(layer, first), last) - first) * step) + 1

@@ -8,6 +8,7 @@ from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.content import Content
+from textual.style import Style
 
 from audit.store.views import Runs
 from schemas.text import excerpt, printable
@@ -85,19 +86,19 @@ class TableScreen(Page):
 
     async def fetch(self, listing: Listing, choices: Choices, place: int) -> None:
         """Show the page that holds the row at `place`, with the cursor on that row."""
-        old, start = self.block, place - place % self.BLOCK
-        same = old is not None and old.listing is listing and old.choices == choices
-        if old is None or not same or old.start != start:
+        block, start = self.block, place - place % self.BLOCK
+        same = block is not None and block.listing is listing and block.choices == choices
+        if block is None or not same or block.start != start:
             # One row more tells whether another block follows.
             job = partial(listing.rows, choices=choices, start=start, count=self.BLOCK + 1)
-            self.block = old = Block(listing, choices, start, await self.reader.read(job))
-        if place and place >= start + len(old.rows):  # The table has shrunk.
+            block = Block(listing, choices, start, await self.reader.read(job))
+        if place and place >= start + len(block.rows):  # The table has shrunk.
             return await self.fetch(listing, choices, 0)
-        if len(old.rows) <= self.BLOCK:
-            self.total = start + len(old.rows)
+        if len(block.rows) <= self.BLOCK:
+            self.total = start + len(block.rows)
         elif not same:
             self.total = None
-        self.choices, self.first = choices, place - place % PAGE
+        self.block, self.choices, self.first = block, choices, place - place % PAGE
         self.draw(place % PAGE)
         if self.total is None:
             self.total = await self.reader.read(partial(listing.count, choices=choices))
@@ -191,12 +192,16 @@ class TableScreen(Page):
         shown = f"{self.first + 1:,}–{self.first + len(self.rows):,} of {total}"
         parts: list[Content | str] = [shown if self.rows else "No rows"]
         if self.first:
-            parts.append(Content.from_markup("[@click=screen.turn(-1)]p previous[/]"))
+            parts.append(_link("p previous", "turn(-1)"))
         if self.total is None or self.first + PAGE < self.total:
-            parts.append(Content.from_markup("[@click=screen.turn(1)]n next[/]"))
+            parts.append(_link("n next", "turn(1)"))
         if self.choices.search:
             parts.append(f'search "{excerpt(self.choices.search, 30)}"')
         parts += [excerpt(str(test), 40) for test in self.choices.filters]
         if self.choices != Choices():
-            parts.append(Content.from_markup("[@click=screen.clear]x clear[/]"))
+            parts.append(_link("x clear", "clear"))
         return Content(" · ").join(parts)
+
+
+def _link(label: str, action: str) -> Content:
+    return Content(label).stylize(Style.from_meta({"@click": f"screen.{action}"}))

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from importlib.resources import files
 from pathlib import Path
-from threading import Thread, current_thread
+from threading import Lock, Thread, current_thread
 from typing import Any, Self
 
 import duckdb
@@ -16,6 +16,7 @@ from audit.store.folder import RunFolder, folders
 from audit.store.sql import literal, nothing, parquet
 from schemas.errors import InputError, RunError
 from schemas.run import RunManifest
+from schemas.storage import digest
 from schemas.tables import TABLES
 
 _RUNS = "run, kind, status, created, model, model_revision, bundle, system, command"
@@ -34,6 +35,8 @@ class Runs:
         self.manifests: dict[str, RunManifest] = {}
         self.damaged: dict[str, str] = {}
         self._cursors: dict[Thread, duckdb.DuckDBPyConnection] = {}
+        self._held: str | None = None
+        self._holding = Lock()
         sources: dict[str, list[str]] = {table: [] for table in TABLES}
         for folder in folders(path):
             try:
@@ -83,17 +86,22 @@ class Runs:
         self, sql: str, parameters: Sequence[Any] = ()
     ) -> Iterator[duckdb.DuckDBPyConnection]:
         """A cursor of its own on one SELECT, so any thread may call this and fetch in pages."""
-        try:
-            with self._connection.cursor() as cursor:
-                self._cursors[current_thread()] = cursor
-                statements = cursor.extract_statements(sql)
-                if len(statements) != 1 or statements[0].type != duckdb.StatementType.SELECT:
-                    raise InputError("Runs are read-only: give exactly one SELECT statement.")
-                yield cursor.execute(sql, parameters)
-        except duckdb.Error as error:
-            raise InputError(str(error)) from error
-        finally:
-            self._cursors.pop(current_thread(), None)
+        with self._cursor() as cursor:
+            statements = cursor.extract_statements(sql)
+            if len(statements) != 1 or statements[0].type != duckdb.StatementType.SELECT:
+                raise InputError("Runs are read-only: give exactly one SELECT statement.")
+            yield cursor.execute(sql, parameters)
+
+    def held(self, sql: str) -> str:
+        """The name of a table in memory with this query's rows. Only the latest one is kept."""
+        name = f"held.rows_{digest(sql)}"
+        with self._holding, self._cursor() as cursor:
+            if name != self._held:
+                self._held = None
+                cursor.execute("DROP SCHEMA IF EXISTS held CASCADE; CREATE SCHEMA held")
+                cursor.execute(f"CREATE TABLE {name} AS FROM query({literal(sql)})")
+                self._held = name
+        return name
 
     def interrupt(self, thread: Thread) -> None:
         """Stop the query that `thread` is running, if any."""
@@ -109,6 +117,17 @@ class Runs:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+    @contextmanager
+    def _cursor(self) -> Iterator[duckdb.DuckDBPyConnection]:
+        try:
+            with self._connection.cursor() as cursor:
+                self._cursors[current_thread()] = cursor
+                yield cursor
+        except duckdb.Error as error:
+            raise InputError(str(error)) from error
+        finally:
+            self._cursors.pop(current_thread(), None)
 
     def _describe_runs(self) -> None:
         execute = self._connection.execute
@@ -126,10 +145,11 @@ class Runs:
 def stamp(path: Path) -> dict[Path, int]:
     """A value that changes whenever a run in this folder gains, loses or replaces a file."""
     changed = {}
-    for folder in folders(path):
-        with suppress(OSError):
+    with suppress(OSError):  # Opening the runs reports a folder that cannot be read.
+        for folder in folders(path):
             for place in (folder.path, folder.work):
-                changed[place] = place.stat().st_mtime_ns
+                with suppress(FileNotFoundError):
+                    changed[place] = place.stat().st_mtime_ns
     return changed
 
 

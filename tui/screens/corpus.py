@@ -8,6 +8,7 @@ from textual.binding import Binding, BindingType
 
 from audit import wording
 from audit.export import as_text
+from audit.store.folder import RunFolder
 from audit.store.sql import literal
 from audit.store.views import Runs
 from tui import looks
@@ -20,6 +21,8 @@ from tui.screens.document import DocumentScreen
 
 _SCORES = ("doc", "score", "pole", "stances", "passages")
 _SOURCE = own(["source"])
+_HOLD_BYTES = 128 << 20
+"""The largest file of documents that is kept in memory, where it takes several times as much."""
 
 
 def user_columns(runs: Runs, run: str) -> dict[str, Column]:
@@ -117,7 +120,8 @@ class DocumentsScreen(AxisScreen):
             return " OR ".join([f"doc IN ({inside})", *beside])
 
         order = "if(stances > 0, abs(score), -1) DESC, doc"
-        listing = Listing(source, columns | own(["opening"]), order, matches)
+        size = RunFolder(runs.path / self.run).part("documents").stat().st_size
+        listing = Listing(source, columns | own(["opening"]), order, matches, size <= _HOLD_BYTES)
         about = "Strongest first. stances counts the passages that take one, out of all."
         return listing, self.lead(runs, about)
 

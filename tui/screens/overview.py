@@ -13,6 +13,7 @@ from audit.store.folder import RunFolder
 from audit.store.scores import scored_count
 from audit.store.sql import literal
 from audit.store.views import Runs
+from schemas.axes import AXES
 from schemas.run import VERDICTS, RunManifest
 from schemas.text import excerpt
 from tui import looks
@@ -56,7 +57,7 @@ class OverviewScreen(Page):
         self.manifest: RunManifest | None = None
         self.leans: list[Row] = []
         self.findings: dict[str, Row] = {}
-        self.targets: dict[str | None, Row] = {}
+        self.targets: dict[str, Row] = {}
 
     def body(self) -> ComposeResult:
         yield OptionList(compact=True)
@@ -95,14 +96,14 @@ class OverviewScreen(Page):
         kept = chooser.highlighted_option and chooser.highlighted_option.id
         chooser.set_options(options)
         if self.targets:
-            key = kept if kept in self.targets else next(iter(self.targets))
-            chooser.highlighted = chooser.get_option_index(key or "")
+            chosen = kept if kept and kept in self.targets else next(iter(self.targets))
+            chooser.highlighted = chooser.get_option_index(chosen)
         self._explain()
 
     @property
     def target(self) -> Row | None:
         option = self.query_one(OptionList).highlighted_option
-        return self.targets.get(option.id) if option else None
+        return self.targets.get(option.id or "") if option else None
 
     def on_option_list_option_highlighted(self, event: OptionList.OptionHighlighted) -> None:
         if event.option_index == 1:
@@ -142,7 +143,10 @@ class OverviewScreen(Page):
         reader = self.manifest and self.manifest.reader
         if reader and axis in reader.axes and not reader.axes[axis].claim_holds:
             heading += "  ! reader unproven"
-        return looks.plain(heading, "bold")
+        text = Text(heading, "bold")
+        for pole in AXES[axis].poles:
+            text.highlight_words([pole.title()], looks.tint(self.app.current_theme, pole, 1))
+        return text
 
     def _explain(self) -> None:
         """Say what the highlighted number means."""

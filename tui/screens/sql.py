@@ -15,7 +15,8 @@ from tui.table import TableScreen
 
 _SCHEMA = """
     SELECT table_name, list(column_name || ' ' || lower(data_type) ORDER BY ordinal_position) AS c
-    FROM information_schema.columns GROUP BY ALL ORDER BY table_name"""
+    FROM information_schema.columns WHERE table_schema = 'main'
+    GROUP BY ALL ORDER BY table_name"""
 
 
 class Editor(TextArea):
@@ -79,6 +80,10 @@ class SqlScreen(TableScreen):
     def on_screen_resume(self) -> None:
         if not self.rows:
             self.action_edit()
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        """In the editor, the table's keys are only characters."""
+        return action not in ("search", "edit") or not isinstance(self.focused, Editor)
 
     def action_edit(self) -> None:
         self.query_one(Editor).focus()
