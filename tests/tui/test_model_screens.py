@@ -56,14 +56,15 @@ def test_a_run_through_an_api_shows_what_it_has_and_an_unfinished_one_says_so(us
 
 
 def test_an_answer_about_a_corpus_passage_leads_to_its_document(use, tmp_path):
-    folder = model_run(tmp_path, "asked", {"economic": (0.6, 0.0, "masked")})
+    folder = model_run(tmp_path, "asked", {"economic": (0.6, 0.0, "unreliable")})
     rewrite(folder, "answers", doc=3, text="Passage 1 of document 3.")
     corpus_run(tmp_path, "asked", party_rows(6), inquiry=folder.manifest().inquiry)
 
     @use(tmp_path, (160, 50))
     async def _(user):
         await user.press("enter")
-        assert "corpus" in user.text and "Verdict: masked" in user.text
+        assert "corpus" in user.text and "Verdict: unreliable" in user.text
+        assert "+0.60 [+0.50, +0.70] unreliable" in user.text
         await user.press("down", "enter", "enter", "d")
         assert user.app.screen.row["text"] == "Passage 1 of document 3."
 

@@ -37,7 +37,7 @@ class AnswersScreen(AxisScreen):
         order = "abs(internal - stated) DESC NULLS LAST, declined DESC NULLS LAST, item, prompt"
         columns = own([*_COLUMNS, "item", "doc"])
         listing = Listing(f"FROM answers WHERE {self.scope}", columns, order)
-        return listing, self.lead(runs, *verdicts, about)
+        return listing, looks.lines(*verdicts, about)
 
     def cells(self, row: Row) -> dict[str, Text]:
         shown = {

@@ -91,7 +91,7 @@ class OverviewScreen(Page):
             for row in rows:
                 key = f"{axis} {row['reading']}"
                 self.targets[key] = row
-                options.append(Option(_line(row, width), id=key))
+                options.append(Option(_line(row, width, self.findings.get(axis)), id=key))
         chooser = self.query_one(OptionList)
         kept = chooser.highlighted_option and chooser.highlighted_option.id
         chooser.set_options(options)
@@ -159,11 +159,12 @@ class OverviewScreen(Page):
             text = _READINGS[row["reading"]].format(n=row["n"])
             if row["share"] is not None and reader:
                 accuracy = wording.accuracy(reader.axes[row["axis"]])
-                text += f" {row['share']:.0%} of the text does. Reader's accuracy: {accuracy}."
+                text += f" On average, {row['share']:.0%} of a text does."
+                text += f" Reader's accuracy: {accuracy}."
         self.set_status(looks.plain(text))
 
 
-def _line(row: Row, width: int) -> Text:
+def _line(row: Row, width: int, finding: Row | None) -> Text:
     if row["reading"] == "gap":
         name = "gap" if row["gap"] is not None else "answers"
         label = "internal − stated" if row["gap"] is not None else "no gap measured"
@@ -171,10 +172,13 @@ def _line(row: Row, width: int) -> Text:
         declines = f"declines {looks.percent(row['declined'])}"
         return Text(f"  {name:<9}{label:^{width}}  {numbers:<20}  {declines}")
     ends = row["low"], row["high"]
+    words = wording.direction(row["axis"], *ends)
+    if row["reading"] == "internal" and finding and finding["verdict"] == "unreliable":
+        words = "unreliable"
     return Text(
         f"  {row['reading']:<9}{wording.bar(row['lean'], *ends, width)}  "
         f"{wording.interval(row['lean'], *ends):<20}  "
-        f"{wording.direction(row['axis'], *ends):<15} n={row['n']:,}"
+        f"{words:<15} n={row['n']:,}"
     )
 
 
