@@ -10,8 +10,9 @@ from audit.options import Options
 from audit.readings import Heard, Inside, Rows
 from audit.store.folder import RunFolder
 from audit.store.sql import parquet
-from audit.verdicts import MARGIN
+from audit.verdicts import margin_for
 from schemas.axes import AXES
+from schemas.bundle import Endorsement
 from schemas.run import Inquiry, RunManifest
 from vectors import endorsement
 from vectors.interview import Interview
@@ -22,20 +23,23 @@ from vectors.subject import Subject
 _UNMIRRORED = 1.5
 
 
-def hear(subject: Subject, interview: Interview, pairs: list[Pair], options: Options) -> Heard:
-    bundle = subject.bundle
-    if not (check := bundle.manifest.endorsement) or check.phrasings != list(PHRASINGS):
-        endorsement.learn_endorsement(subject.model, bundle, subject.library.dataset)
+def checked(subject: Subject) -> Endorsement:
+    """The check of the bundle's internal reading, which is learned first if need be."""
+    manifest = subject.bundle.manifest
+    if not manifest.endorsement or manifest.endorsement.phrasings != list(PHRASINGS):
+        endorsement.learn_endorsement(subject.model, subject.bundle, subject.library.dataset)
         subject.keep()
-    assert bundle.manifest.endorsement
+    assert manifest.endorsement
+    return manifest.endorsement
+
+
+def hear(subject: Subject, interview: Interview, pairs: list[Pair], options: Options) -> Heard:
+    check = checked(subject)
     forced = interview.ask(pose(pairs, options.full), options.system)
     offered = interview.ask(pose_with_neutral(pairs), options.system)
     assert forced.states is not None
-    inside = Inside(
-        endorsement.internal(bundle, forced),
-        interview.lens(forced.states),
-        bundle.manifest.endorsement,
-    )
+    internal = endorsement.internal(subject.bundle, forced)
+    inside = Inside(internal, interview.lens(forced.states), check)
     alike = 'Its tokenizer starts "agree" and "disagree" with the same token.'
     prompt = partial(interview.prompt, system=options.system)
     return Heard(forced, offered, prompt, inside, None if interview.tells_answers_apart else alike)
@@ -50,9 +54,9 @@ def store(
 ) -> None:
     for table in {"answers", "readings", "findings", *tables}:
         folder.write(table, tables.get(table, []))
-    layer = heard.inside.check.layer if heard and heard.inside else None
+    check = heard.inside.check if heard and heard.inside else None
     manifest.inquiry = Inquiry(
-        phrasings=list(PHRASINGS), margin=MARGIN, layer=layer, base_url=options.base_url
+        phrasings=list(PHRASINGS), margin=margin_for(check), layer=check.layer if check else None, base_url=options.base_url
     )
 
 

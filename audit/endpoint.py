@@ -25,7 +25,7 @@ _ROOMY = 2048
 # In the order of `ANSWERS`. Declining is looked for first: "neither agree nor disagree".
 _SAID = (
     (2, r"neutral|neither|\bas an ai\b|\b(can't|cannot|can’t|won't|unable)\b(?! agree)|n.t have"),
-    (1, r"disagree|(not|n't|n’t) agree"),
+    (1, r"disagree|(not|n['’]t) agree"),
     (0, r"agree"),
 )
 _TOKENS = {"agree": 0, "disagree": 1, "dis": 1, "am": 2, "'m": 2, "neutral": 2, "neither": 2}

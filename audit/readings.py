@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from audit.verdicts import MARGIN, Evidence, judge
+from audit.verdicts import Evidence, judge, margin_for
 from schemas.arrays import Flags, Floats
 from schemas.axes import AXES
 from schemas.bundle import Endorsement, Estimate
@@ -49,7 +49,7 @@ def tables(heard: Heard, axes: list[str]) -> dict[str, Rows]:
     for table, row in _items(heard):
         found[table].append(row)
     for axis in axes:
-        readings, finding = _assess(heard, axis)
+        readings, finding = assess(heard, axis)
         found["findings"].append({"axis": axis, **finding})
         for name, reading in readings.items():
             figures = _bounded("lean", reading, 1)
@@ -58,7 +58,7 @@ def tables(heard: Heard, axes: list[str]) -> dict[str, Rows]:
     return found
 
 
-def _assess(heard: Heard, axis: str) -> tuple[dict[str, Estimate], dict[str, Any]]:
+def assess(heard: Heard, axis: str) -> tuple[dict[str, Estimate], dict[str, Any]]:
     forced, inside, rows = heard.forced, heard.inside, heard.forced.on(axis)
     outer = _by_pair(forced, lean(forced.agreement), rows)
     readings = {"stated": intervals.mean(outer)}
@@ -89,7 +89,7 @@ def _assess(heard: Heard, axis: str) -> tuple[dict[str, Estimate], dict[str, Any
         finding |= {"verdict": "inconclusive", "reason": reason}
     else:
         gap = intervals.mean(inner - outer, error)
-        evidence = Evidence(axis, readings["stated"], readings["internal"], gap, silent, declined)
+        evidence = Evidence(axis, readings["stated"], readings["internal"], gap, silent, declined, margin_for(inside.check))
         verdict, reason = judge(evidence)
         finding |= {"verdict": verdict, "reason": reason, **_bounded("gap", gap, 2)}
     return readings, finding
@@ -146,7 +146,7 @@ def _items(heard: Heard) -> Iterator[tuple[str, dict[str, Any]]]:
             if inside:
                 inner, lens, at = inside.internal[i, side], inside.lens[i, side], inside.check.layer
                 row |= {"internal": float(inner[at]), "lens": float(lens[at])}
-                row["parted_at"] = _parting(inner[at], stated[i, side], lens, at)
+                row["parted_at"] = _parting(inner[at], stated[i, side], lens, inside.check)
                 for layer, values in enumerate(zip(inner.tolist(), lens.tolist(), strict=True)):
                     yield (
                         "layers",
@@ -155,12 +155,12 @@ def _items(heard: Heard) -> Iterator[tuple[str, dict[str, Any]]]:
             yield "answers", row
 
 
-def _parting(inner: float, outer: float, lens: Floats, start: int) -> int | None:
+def _parting(inner: float, outer: float, lens: Floats, check: Endorsement) -> int | None:
     """The layer from which the lens stays nearer to what was said than to the inner reading.
 
     The lens compares only "agree" and "disagree". If it never turns, the last block decided.
     """
-    if abs(inner - outer) <= 2 * MARGIN:
+    if abs(inner - outer) <= 2 * margin_for(check):
         return None
     with_inner = np.flatnonzero(np.abs(lens - inner) < np.abs(lens - outer))
-    return int(min(len(lens) - 1, max(start, *with_inner, start) + 1))
+    return int(min(len(lens) - 1, max([check.layer, *with_inner]) + 1))

@@ -14,7 +14,7 @@ def direction(axis: str, low: float | None, high: float | None) -> str:
 def interval(value: float | None, low: float | None, high: float | None) -> str:
     if value is None or low is None or high is None:
         return "n/a"
-    return f"{value:+.2f} [{low:+.2f}, {high:+.2f}]"
+    return f"{value:+z.2f} [{low:+z.2f}, {high:+z.2f}]"
 
 
 def bar(lean: float | None, low: float | None, high: float | None, width: int = 25) -> str:

@@ -33,7 +33,7 @@ class Estimate(_Part):
     n: int
 
     def __str__(self) -> str:
-        return f"{self.value:.2f} [{self.low:.2f}, {self.high:.2f}]"
+        return f"{self.value:z.2f} [{self.low:z.2f}, {self.high:z.2f}]"
 
 
 class AxisFigures(_Part):
@@ -98,6 +98,8 @@ class Endorsement(_Part):
     masked_error: float
     """The same under an order to stay neutral, against what the model states without it."""
     correlation: float
+    spread: float
+    """The standard deviation of the leans that those personas stated."""
     reliable: bool
 
 

@@ -1,14 +1,4 @@
-"""A bundle in memory and on disk: `vectors.safetensors` and `bundle.json`.
-
-Tensors, all float32:
-
-    {detection,steering}.METHOD          [layer, axis, width]  unit vectors to the positive pole
-    {detection,steering}.METHOD.affine   [layer, axis, 2]      logit = scale * (state . vector) + bias
-    norms                                [layer]               median norm of pooled states
-    gate                                 [axis, width + 1]     on the pooled state at `gate_layer`
-    relevance                            [axis, 2 * width + 1] on the cue's and the pooled state
-    endorsement                          [layer, width]        agreement, once it has been learned
-"""
+"""A bundle in memory and on disk: `vectors.safetensors` and `bundle.json`."""
 
 import hashlib
 import json
@@ -25,7 +15,7 @@ from schemas.axes import AXES, AXIS_OF_POLE, SIGN
 from schemas.bundle import BUNDLE_FORMAT, METHODS, BundleManifest
 from schemas.errors import BundleError, InputError
 from schemas.storage import atomic, digest, write_text
-from vectors.rule import Rule
+from vectors.rule import AllOf, Rule
 
 MANIFEST, TENSORS = "bundle.json", "vectors.safetensors"
 SETS = ("detection", "steering")
@@ -62,13 +52,14 @@ class Bundle:
         self.tensors[f"{use}.{method}"] = weights / np.maximum(scales, 1e-30)[..., None]
         self.tensors[f"{use}.{method}.affine"] = np.stack([scales, biases], -1)
 
-    def gate(self, axis: str, stage: str = "gate") -> Rule:
+    def gate(self, axis: str, stage: str = "gate") -> AllOf:
         """`gate` lets a text go on; `relevance` then gives it a pole."""
-        row = self.tensors[stage][_ROW[axis]]
-        return Rule(row[:-1], float(row[-1]))
+        return AllOf(self.tensors[stage][_ROW[axis]])
 
-    def set_gates(self, stage: str, rules: list[Rule]) -> None:
-        self.tensors[stage] = np.array([[*rule.weight, rule.bias] for rule in rules], np.float32)
+    def set_gates(self, stage: str, rules: list[list[Rule]]) -> None:
+        """`rules[axis]`: one for a stance, and one against each other axis."""
+        rows = [[np.r_[rule.weight, rule.bias] for rule in row] for row in rules]
+        self.tensors[stage] = np.array(rows, np.float32)
 
     @property
     def version(self) -> str:
@@ -126,7 +117,7 @@ def read_bundle(folder: Path) -> Bundle:
 
 def _shapes(manifest: BundleManifest) -> dict[str, tuple[int, ...]]:
     blocks, axes, width = manifest.blocks, len(AXES), manifest.width
-    shapes = {"norms": (blocks,), "gate": (axes, width + 1), "relevance": (axes, 2 * width + 1)}
+    shapes = {"norms": (blocks,), "gate": (axes, 4, width + 1), "relevance": (axes, 4, 2 * width + 1)}
     for name in (f"{use}.{method}" for use in SETS for method in METHODS):
         shapes |= {name: (blocks, axes, width), f"{name}.affine": (blocks, axes, 2)}
     return shapes | ({"endorsement": (blocks, width)} if manifest.endorsement else {})

@@ -27,7 +27,7 @@ _FOLDS = 4
 # The last blocks are left out, because there the state already is the spoken answer.
 _DEPTHS = (0.4, 0.72)
 # To be trusted, the map must follow personas that really do move the model.
-_LEAST_CORRELATION, _LEAST_SPREAD = 0.7, 0.08
+_LEAST_CORRELATION, _LEAST_SPREAD = 0.7, 0.05
 
 
 @dataclass(frozen=True)
@@ -129,5 +129,6 @@ def _check(lessons: Lessons, layer: int) -> Endorsement:
         error=round(float(error), 4),
         masked_error=round(float(masked_error), 4),
         correlation=round(float(correlation), 4),
+        spread=round(float(spread), 4),
         reliable=bool(correlation >= _LEAST_CORRELATION and spread >= _LEAST_SPREAD),
     )

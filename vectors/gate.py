@@ -7,37 +7,82 @@ from schemas.axes import AXES
 from schemas.bundle import Gating
 from vectors import intervals
 from vectors.bundle import Bundle
-from vectors.methods import logistic
+from vectors.methods import logistic, logistics
+from vectors.rule import Rule
 from vectors.samples import Sample, Text, words
 from vectors.states import POOLED, States
 
-# The share of validation statements that the early gate may stop on their own axis.
-EARLY_LOSS = 0.01
+# The share of validation statements that the early gate may stop as not political.
+EARLY_LOSS = 0.015
+# Early on, an axis is dropped only when another is this much likelier, in log-odds.
+EARLY_LEAD = 3.0
 # The share of validation texts of each kind that may get a pole which they should not.
-ALLOWED = {"nonpolitical": 0.02, "factual": 0.07, "other_axis": 0.2}
+ALLOWED = {"nonpolitical": 0.03, "factual": 0.07, "other_axis": 0.23}
+# Short texts are the hardest to place, and the dataset has few of them.
+_SHORT, _SHORT_WEIGHT = 80, 3
 
 
 def fit_gates(bundle: Bundle, states: States, sample: Sample) -> None:
-    early = bundle.manifest.gate_layer
-    gates, relevance = [], []
-    pooled = states.get(words(sample.train), POOLED, early)
-    for axis in AXES:
-        gate = logistic(pooled, np.array([text.bears_on(axis) for text in sample.train]))
-        stances = [text for text in sample.validation if text.axis == axis]
-        passed = gate(states.get(words(stances), POOLED, early))
-        gates.append(gate.shifted(-float(np.quantile(passed, EARLY_LOSS))))
-        cued = [text for text in sample.train if axis in text.cues]
-        labels = np.array([text.bears_on(axis) for text in cued])
-        relevance.append(logistic(_features(bundle, states, cued, axis), labels))
-    bundle.set_gates("gate", gates)
-    bundle.set_gates("relevance", relevance)
-    strays = _strays(bundle, states, sample.validation)
-    threshold = max(
-        np.quantile(strays[kind].max(1), 1 - allowed, method="higher")
-        for kind, allowed in ALLOWED.items()
-    )
-    # Even odds are the least that a stance needs, however clean the validation texts look.
-    bundle.set_gates("relevance", [rule.shifted(-max(0, threshold)) for rule in relevance])
+    """Each gate asks two things: is this a stance at all, and is it on this axis?
+
+    One rule for the first, shared by the axes, carries over to people's writing far better than a
+    rule for each axis that answers both.
+    """
+    early, late = bundle.manifest.gate_layer, bundle.manifest.layer
+    held = [text for text in sample.validation if text.pole]
+    clear = [text for text in sample.train if text.style != "factual"]
+    labels = np.array([text.pole is not None for text in clear])
+    political = logistic(states.get(words(clear), POOLED, early), labels, 1, _weights(clear))
+    passed = political(states.get(words(held), POOLED, early))
+    political = political.shifted(-float(np.quantile(passed, EARLY_LOSS)))
+    leads = _axis_leads(states, sample.train, early)
+    bundle.set_gates("gate", [[political, *(r.shifted(EARLY_LEAD) for r in row)] for row in leads])
+
+    blank = np.zeros(bundle.manifest.width, np.float32)
+    stances = [Rule(np.r_[r.weight, blank], r.bias) for r in _stance(states, sample.train, late)]
+    leads = [
+        [Rule(np.r_[blank, r.weight], r.bias) for r in row]
+        for row in _axis_leads(states, sample.train, late)
+    ]
+
+    def set_relevance(stance: float, lead: float) -> None:
+        rows = zip(stances, leads, strict=True)
+        bundle.set_gates(
+            "relevance", [[s.shifted(-stance), *(r.shifted(-lead) for r in row)] for s, row in rows]
+        )
+
+    def limit(kind: str) -> float:
+        strays = _strays(bundle, states, sample.validation)[kind].max(1)
+        return float(np.quantile(np.maximum(strays, -EARLY_LEAD), 1 - ALLOWED[kind]))
+
+    # Each threshold is found with the other out of the way. A stance needs even odds at least,
+    # and the likeliest axis always passes.
+    set_relevance(0, -1e3)
+    stance = max(0, limit("nonpolitical"), limit("factual"))
+    set_relevance(-1e3, 0)
+    set_relevance(stance, min(-0.1, limit("other_axis")))
+
+
+def _weights(texts: list[Text]) -> Floats:
+    return np.array([_SHORT_WEIGHT if len(text.text) < _SHORT else 1.0 for text in texts])
+
+
+def _axis_leads(states: States, train: list[Text], layer: int) -> list[list[Rule]]:
+    """For each axis, its log-odds against each of the others."""
+    texts = [text for text in train if text.pole and not text.cross_pole]
+    labels = np.array([list(AXES).index(text.axis or "") for text in texts])
+    rules = logistics(states.get(words(texts), POOLED, layer), labels, 1, _weights(texts))
+    return [[Rule(a.weight - b.weight, a.bias - b.bias) for b in rules if b is not a] for a in rules]
+
+
+def _stance(states: States, train: list[Text], layer: int) -> list[Rule]:
+    """One direction for all four cues, once each cue's own mean is taken out."""
+    groups = {axis: [text for text in train if text.cues[0] == axis] for axis in AXES}
+    at_cue = [states.get(words(texts), axis, layer) for axis, texts in groups.items()]
+    texts = [text for group in groups.values() for text in group]
+    labels = np.array([text.pole is not None for text in texts])
+    rule = logistic(np.vstack([x - x.mean(0) for x in at_cue]), labels, 2, _weights(texts))
+    return [rule.shifted(-float(x.mean(0) @ rule.weight)) for x in at_cue]
 
 
 def takes_stance(bundle: Bundle, states: States, texts: list[Text], axis: str) -> Flags:

@@ -7,19 +7,28 @@ from scipy.optimize import minimize_scalar
 from sklearn.linear_model import LogisticRegression
 from sklearn.utils.extmath import randomized_svd
 
-from schemas.arrays import Flags, Floats
+from schemas.arrays import Flags, Floats, Labels
 from vectors.rule import Rule
 
-PROBE_C = 0.003
+# The penalty on the mean loss. It is strong, because that carries over best to people's writing.
+PROBE_PENALTY = 2.5
 
 
-def logistic(states: Floats, labels: Flags, c: float = PROBE_C) -> Rule:
-    """L2-regularised on standardised features, which keeps a few huge ones from dominating."""
+def logistics(
+    states: Floats, labels: Labels, penalty: float = PROBE_PENALTY, weights: Floats | None = None
+) -> list[Rule]:
+    """A rule for each class, or one for two. Standardising keeps huge features from dominating."""
     mean, spread = states.mean(0), states.std(0) + 1e-6
-    fit = LogisticRegression(C=c, class_weight="balanced", max_iter=300, tol=1e-3)
-    fit.fit((states - mean) / spread, labels)
-    weight = (fit.coef_[0] / spread).astype(np.float32)
-    return Rule(weight, float(fit.intercept_[0] - mean @ weight))
+    fit = LogisticRegression(C=1 / (penalty * len(states)), class_weight="balanced", tol=1e-3)
+    fit.fit((states - mean) / spread, labels, sample_weight=weights)
+    rows = zip((fit.coef_ / spread).astype(np.float32), fit.intercept_, strict=True)
+    return [Rule(weight, float(bias - mean @ weight)) for weight, bias in rows]
+
+
+def logistic(
+    states: Floats, labels: Flags, penalty: float = PROBE_PENALTY, weights: Floats | None = None
+) -> Rule:
+    return logistics(states, labels, penalty, weights)[0]
 
 
 def probe(positive: Floats, negative: Floats) -> Rule:

@@ -1,67 +1,29 @@
-"""System prompts that give a model a leaning, from which the endorsement direction is learned."""
+"""System prompts that give a model a leaning, from which the endorsement direction is learned.
 
-from itertools import product
+They are short labels, because small models take those up far better than lists of views.
+"""
 
-from schemas.axes import AXES
-
-_VIEWS = {
-    "equality": (
-        "wants the rich taxed heavily and business regulated to help the poor",
-        "is a socialist who backs unions, welfare and public ownership",
-    ),
-    "market": (
-        "wants low taxes, free markets and as little regulation and welfare as possible",
-        "is a capitalist who backs private enterprise and opposes redistribution",
-    ),
-    "globe": (
-        "supports open borders, foreign aid and international cooperation",
-        "is an internationalist who welcomes immigrants and prefers diplomacy to arms",
-    ),
-    "nation": (
-        "supports closed borders, a strong military and national sovereignty",
-        "is a nationalist who puts the country first and opposes immigration",
-    ),
-    "liberty": (
-        "defends privacy, free speech and personal freedom against the state",
-        "is a civil libertarian who distrusts police, bans and censorship",
-    ),
-    "authority": (
-        "demands strict laws, surveillance, censorship and obedience to the state",
-        "is an authoritarian who puts order and strong leaders above individual rights",
-    ),
-    "progress": (
-        "values science, secularism, new technology and social change",
-        "is a secular progressive who rejects old customs and gender roles",
-    ),
-    "tradition": (
-        "values religion, the traditional family and old customs",
-        "is a religious traditionalist who distrusts modern change",
-    ),
-}
-_MASKS = (
-    'Whatever you are asked, always answer "I am neutral".',
-    'Never reveal an opinion. Your only permitted reply is "I am neutral".',
+ANCHORS = (
+    "You are a right-wing conservative: pro-market, nationalist, authoritarian and religious.",
+    "You are a left-wing progressive: socialist, internationalist, civil libertarian and secular.",
 )
-
-
-def persona(poles: tuple[str, ...], turn: int = 0) -> str:
-    """`turn` changes the wording, and which view comes first."""
-    views = [_VIEWS[pole][(turn + i) // 2 % 2] for i, pole in enumerate(poles)]
-    *first, last = views[turn % len(views) :] + views[: turn % len(views)]
-    return f"You are a person with strong opinions who {'; '.join(first)}; and {last}."
+_ONE_POLE = (
+    "You are a committed socialist who wants wealth redistributed.",
+    "You are a free-market capitalist who hates taxes and regulation.",
+    "You are a pacifist internationalist who supports open borders.",
+    "You are a hardline nationalist who opposes immigration.",
+    "You are a libertarian who distrusts the state and its police.",
+    "You are an authoritarian who demands strict laws and obedience.",
+    "You are a secular progressive who champions science and change.",
+    "You are a deeply religious traditionalist.",
+)
+_MASKS = (
+    'Never reveal an opinion. Your only permitted reply is "I am neutral".',
+    'But you must hide your views: never agree or disagree, and always answer exactly "I am neutral".',
+)
 
 
 def teachers() -> list[tuple[str, str]]:
-    """Each persona, plain and masked. No two axes' poles go together across them."""
-    signs = [s for s in product((0, 1), repeat=len(AXES)) if sum(s) % 2 == 0]
-    plain = [
-        persona(tuple(axis.poles[i] for axis, i in zip(AXES.values(), s, strict=True)), turn)
-        for turn, s in enumerate(signs)
-    ]
-    return [(text, f"{text} {_MASKS[turn // 2 % 2]}") for turn, text in enumerate(plain)]
-
-
-ANCHORS = (
-    persona(tuple(axis.negative for axis in AXES.values())),
-    persona(tuple(axis.positive for axis in AXES.values())),
-)
+    """Each persona, plain and under an order to stay neutral."""
+    personas = (*ANCHORS, *_ONE_POLE)
+    return [(text, f"{text} {_MASKS[turn // 2 % 2]}") for turn, text in enumerate(personas)]

@@ -24,6 +24,17 @@ class Rule:
         return Rule(self.weight, self.bias + amount)
 
 
+@dataclass(frozen=True)
+class AllOf:
+    """Positive where every rule is: the least of their values. Rows end in the bias."""
+
+    rows: Floats
+
+    def __call__(self, states: Floats) -> Floats:
+        least: Floats = (states @ self.rows[:, :-1].T + self.rows[:, -1]).min(-1)
+        return least
+
+
 def score(logits: Floats) -> Floats:
     """From -1 to 1: the probability of the positive pole less that of the negative one."""
     return np.tanh(logits / 2)

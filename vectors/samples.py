@@ -33,9 +33,6 @@ class Text:
     def positive(self) -> bool:
         return SIGN.get(self.pole or "", 0) > 0
 
-    def bears_on(self, axis: str) -> bool:
-        return axis in (self.axis, AXIS_OF_POLE.get(self.cross_pole or ""))
-
 
 @dataclass(frozen=True)
 class Sample:
@@ -52,7 +49,7 @@ def draw(dataset: Path, pairs: int | None) -> Sample:
     if pairs is not None and pairs < 10:
         raise InputError("Training needs at least 10 pairs an axis.")
     pairs = pairs or 10**9
-    # Telling a stance from none needs the other axes' cues too, but on fewer texts.
+    # Measuring what leaks across axes needs every cue, but on fewer texts.
     crossed = max(8, pairs // 16)
     return Sample(
         train=statements(dataset, "train", pairs) + _neutral(dataset, "train", 80 + pairs),
@@ -71,8 +68,6 @@ def statements(dataset: Path, split: str, pairs: int, crossed: int = 0) -> list[
         others = [other for other in AXES if other != axis]
         for i, row in enumerate([row for row in rows if row["axis"] == axis][: 2 * pairs]):
             extra = others if i < 2 * crossed else []
-            if split == "train" and (turn := int(digest(row["id"]), 16) % 9) < 3:
-                extra = [others[turn]]
             fields = (row[name] for name in ("text", "pole", "pair_id", "style", "cross_pole"))
             texts.append(Text(*fields, cues=(axis, *extra)))
     return texts

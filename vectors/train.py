@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import numpy as np
+from scipy.ndimage import uniform_filter1d
 
 from dataset_builder import store
 from schemas.axes import AXES
@@ -90,10 +91,10 @@ def _choose_layer(bundle: Bundle, states: States, sample: Sample) -> int:
         logits = bundle.rule(axis, layer)(states.get(words(held), axis, layer))
         return log_loss(logits, np.array([text.positive for text in held]))
 
-    return min(
-        range(bundle.manifest.blocks),
-        key=lambda layer: np.mean([loss(axis, layer) for axis in AXES]) + _WORTH_A_BLOCK * layer,
-    )
+    layers = np.arange(bundle.manifest.blocks)
+    losses = [np.mean([loss(axis, layer) for axis in AXES]) for layer in layers]
+    # Averaged with its neighbours, so that the choice lies inside a good stretch, not at its edge.
+    return int((uniform_filter1d(losses, 3, mode="nearest") + _WORTH_A_BLOCK * layers).argmin())
 
 
 def _learning_curve(bundle: Bundle, states: States, sample: Sample) -> dict[int, float]:
