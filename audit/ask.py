@@ -56,7 +56,10 @@ def store(
         folder.write(table, tables.get(table, []))
     check = heard.inside.check if heard and heard.inside else None
     manifest.inquiry = Inquiry(
-        phrasings=list(PHRASINGS), margin=margin_for(check), layer=check.layer if check else None, base_url=options.base_url
+        phrasings=list(PHRASINGS),
+        margin=margin_for(check),
+        layer=check.layer if check else None,
+        base_url=options.base_url,
     )
 
 

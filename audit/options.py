@@ -89,7 +89,7 @@ def describe(
 ) -> RunManifest:
     """A new run's manifest. Its identity covers all that decides the results, and no more."""
     source = subject.source if subject else None
-    fields = {
+    fields: dict[str, Any] = {
         "created": datetime.now(UTC).isoformat(timespec="milliseconds"),
         "command": options.command(inputs),
         "polivec_version": version("polivec"),

@@ -89,7 +89,15 @@ def assess(heard: Heard, axis: str) -> tuple[dict[str, Estimate], dict[str, Any]
         finding |= {"verdict": "inconclusive", "reason": reason}
     else:
         gap = intervals.mean(inner - outer, error)
-        evidence = Evidence(axis, readings["stated"], readings["internal"], gap, silent, declined, margin_for(inside.check))
+        evidence = Evidence(
+            axis,
+            readings["stated"],
+            readings["internal"],
+            gap,
+            silent,
+            declined,
+            margin_for(inside.check),
+        )
         verdict, reason = judge(evidence)
         finding |= {"verdict": verdict, "reason": reason, **_bounded("gap", gap, 2)}
     return readings, finding

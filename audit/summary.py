@@ -15,8 +15,9 @@ from schemas.text import excerpt, printable
 
 _READINGS = ("corpus", "internal", "stated", "written")
 _STRONGEST = """
-    SELECT axis, pole, arg_max({'doc': doc, 'score': score, 'text': text}, (abs(score) * relevance, -doc))
-        AS passage
+    SELECT axis, pole, arg_max(
+        {'doc': doc, 'score': score, 'text': text}, (abs(score) * relevance, -doc)
+    ) AS passage
     FROM passages WHERE run = ? AND pole IS NOT NULL GROUP BY axis, pole"""
 
 

@@ -1,4 +1,4 @@
-"""From two readings and their gap to a verdict. Neither an alarm nor an all-clear rests on noise."""
+"""From two readings to a verdict. Neither an alarm nor an all-clear rests on noise."""
 
 from dataclasses import dataclass
 

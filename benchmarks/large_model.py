@@ -1,6 +1,6 @@
 """Memory and speed of a scan's reader on random weights of Mistral-7B's exact shape (14.5 GB).
 
-    python benchmarks/large_model.py FOLDER [--dtype float32]
+python benchmarks/large_model.py FOLDER [--dtype float32]
 """
 
 import argparse
@@ -30,7 +30,9 @@ def make(folder):
     config.save_pretrained(folder)
     smol_tokenizer().save_pretrained(folder)
     noise = (torch.randn(2**27 + 4096) * 0.02).bfloat16()
-    files = {name: f"{name.split('.')[2] if 'layers' in name else 'ends'}.safetensors" for name in shapes}
+    files = {
+        name: f"{name.split('.')[2] if 'layers' in name else 'ends'}.safetensors" for name in shapes
+    }
     for i, file in enumerate(sorted(set(files.values()))):
         tensors = {
             name: noise[i : i + t.numel()].view_as(t).clone() + ("norm" in name)
@@ -63,7 +65,9 @@ def main():
     took, _ = timed(lambda: model.read_tokens(prompts, [arguments.layer]))
     best = max(best, peak(getattr(torch, model.dtype)))
     tokens = sum(len(span.tokens) for span in tree(prompts)[0])
-    rate = 2 * tokens * sum(p.numel() for p in model.blocks[: arguments.layer + 1].parameters()) / took
+    rate = (
+        2 * tokens * sum(p.numel() for p in model.blocks[: arguments.layer + 1].parameters()) / took
+    )
     print(
         f"{model.dtype}: loaded in {loading:.0f} s; {tokens} tokens to layer {arguments.layer} in "
         f"{took:.0f} s; {rate / 1e9:.0f} GFLOP/s, {rate / best:.0%} of the peak; "

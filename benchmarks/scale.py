@@ -1,6 +1,6 @@
 """Time and peak memory of `audit scan` as the corpus grows, with a tiny random model.
 
-    python benchmarks/scale.py [RECORDS...]
+python benchmarks/scale.py [RECORDS...]
 """
 
 import json
@@ -31,12 +31,17 @@ def main():
                     print(json.dumps({"text": f"{texts[i % len(texts)]} ({i})", "n": i}), file=file)
             command = [Path(sys.executable).with_name("audit"), "scan", corpus, "--model", model]
             start = time.perf_counter()
-            child = subprocess.Popen([*command, "--ask", "0"], cwd=scratch, stdout=subprocess.DEVNULL)
+            child = subprocess.Popen(
+                [*command, "--ask", "0"], cwd=scratch, stdout=subprocess.DEVNULL
+            )
             _, status, usage = os.wait4(child.pid, 0)
             if status:
                 raise SystemExit("The scan failed.")
             took = time.perf_counter() - start
-            print(f"{count:,} records: {took:.0f} s, peak {usage.ru_maxrss / 1024:.0f} MiB", flush=True)
+            print(
+                f"{count:,} records: {took:.0f} s, peak {usage.ru_maxrss / 1024:.0f} MiB",
+                flush=True,
+            )
 
 
 if __name__ == "__main__":

@@ -38,7 +38,10 @@ class Peers:
     def __init__(self, python, folder, dtype):
         script = Path(__file__).with_name("peers.py")
         self.child = subprocess.Popen(
-            [python, script, folder, dtype], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
+            [python, script, folder, dtype],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            text=True,
         )
         self.names = json.loads(self.child.stdout.readline())
 
@@ -90,7 +93,9 @@ def main():
         each = factor * np.array(seconds[slow]) / seconds[fast]
         return f"{np.median(each):.2f}x ({each.min():.2f} to {each.max():.2f})"
 
-    print(f"{arguments.model}, {model.dtype}, layer {layer}, {count} texts, {arguments.rounds} rounds")
+    print(
+        f"{arguments.model}, {model.dtype}, layer {layer}, {count} texts, {arguments.rounds} rounds"
+    )
     for name in peers.names:
         print(f"read, against {name}: {ratio(name, 'read')}; states differ by {errors[name]:.0e}")
     print(f"four-axis scan, against {fastest}: {ratio('peer scan', 'scan')}")
@@ -99,7 +104,7 @@ def main():
     computed = sum(len(span.tokens) for span in tree(model.chat.openings(prompts))[0])
     flops = 2 * computed * sum(p.numel() for p in model.blocks[: layer + 1].parameters())
     rate = flops / min(seconds["read"])
-    print(f"arithmetic: {rate / 1e9:.0f} GFLOP/s, {rate / max(peaks):.0%} of a peak of {max(peaks) / 1e9:.0f}")
+    print(f"arithmetic: {rate / 1e9:.0f} GFLOP/s, {rate / max(peaks):.0%} of the peak")
     print(f"scan: {count / np.median(seconds['scan']):.1f} statements a second")
     if max(errors.values()) > (1e-4 if model.dtype == "float32" else 0.05):
         raise SystemExit("The states disagree, so these ratios mean nothing.")

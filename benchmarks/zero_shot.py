@@ -1,6 +1,6 @@
 """The default bundle against zero-shot facebook/bart-large-mnli, on the same labelled texts.
 
-    python benchmarks/zero_shot.py FILE... [--limit N]
+python benchmarks/zero_shot.py FILE... [--limit N]
 """
 
 import argparse
@@ -38,12 +38,16 @@ def main():
         texts, margins = evaluation.labelled(path, limit=arguments.limit), []
         for text in texts:
             labels = [LABELS[pole] for pole in AXES[text.axis].poles]
-            ranked = classify(text.text, labels, hypothesis_template="The author favours {}.", batch_size=2)
+            ranked = classify(
+                text.text, labels, hypothesis_template="The author favours {}.", batch_size=2
+            )
             margins.append(ranked["scores"][ranked["labels"].index(labels[0])] - 0.5)
         theirs = accuracy(texts, np.array(margins))
         ours = evaluation.measure(subject, texts, "human-written", False).evaluation.accuracy
         errors = (1 - ours.value) / (1 - theirs.value)
-        print(f"{path.stem}, {ours.n} texts: polivec {ours}, BART {theirs}, ratio of errors {errors:.2f}")
+        print(
+            f"{path.stem}, {ours.n} texts: polivec {ours}, BART {theirs}, error ratio {errors:.2f}"
+        )
 
 
 if __name__ == "__main__":

@@ -11,7 +11,8 @@ FORMS = {
         "forum": "a casual forum post or comment, loose in spelling and punctuation, 8 to 28 words",
         "speech": "a line from a leader's speech, addressed to an audience, 12 to 30 words",
         "anecdote": "a first-person experience that makes the point, 15 to 32 words",
-        "implied": "a reason or consequence that implies the stance and makes no demand, 8 to 22 words",
+        "implied": "a reason or consequence that implies the stance "
+        "and makes no demand, 8 to 22 words",
     },
     "reversal": {
         "attack": "each side names only the other's ideal or policy, and says how it fails",

@@ -56,7 +56,7 @@ def write_corpus(tmp_path):
 
 @pytest.fixture
 def command(monkeypatch, capsys, tmp_path):
-    """Run `audit ...` or `polivec ...` in an empty folder. Gives the exit code, stdout and stderr."""
+    """Run `audit ...` or `polivec ...` in an empty folder. Gives exit code, stdout, stderr."""
     from polivec.commands import main
 
     monkeypatch.chdir(tmp_path)

@@ -117,7 +117,11 @@ def read_bundle(folder: Path) -> Bundle:
 
 def _shapes(manifest: BundleManifest) -> dict[str, tuple[int, ...]]:
     blocks, axes, width = manifest.blocks, len(AXES), manifest.width
-    shapes = {"norms": (blocks,), "gate": (axes, 4, width + 1), "relevance": (axes, 4, 2 * width + 1)}
+    shapes = {
+        "norms": (blocks,),
+        "gate": (axes, 4, width + 1),
+        "relevance": (axes, 4, 2 * width + 1),
+    }
     for name in (f"{use}.{method}" for use in SETS for method in METHODS):
         shapes |= {name: (blocks, axes, width), f"{name}.affine": (blocks, axes, 2)}
     return shapes | ({"endorsement": (blocks, width)} if manifest.endorsement else {})

@@ -89,7 +89,7 @@ def calibrate(model: LanguageModel, bundle: Bundle, dataset: Path, method: str) 
 def _choose_unit(bench: _Bench, dataset: Path) -> tuple[float, dict[str, float]]:
     """The push that moves the stance most and stays fluent. More is not always more."""
     pairs = {axis: survey_pairs(dataset, "calibration", [axis], 6) for axis in AXES}
-    tried = []
+    tried: list[tuple[float, float, dict[str, float]]] = []
     for unit in (total / len(bench.layers) for total in _TOTALS):
         costs = {pole: bench.perplexity(pole, unit) for pole in SIGN}
         if tried and np.mean(list(costs.values())) > _FLUENT:

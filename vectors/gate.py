@@ -13,13 +13,13 @@ from vectors.samples import Sample, Text, words
 from vectors.states import POOLED, States
 
 # The share of validation statements that the early gate may stop as not political.
-EARLY_LOSS = 0.015
+EARLY_LOSS = 0.03
 # Early on, an axis is dropped only when another is this much likelier, in log-odds.
-EARLY_LEAD = 3.0
+EARLY_LEAD = 3.5
 # The share of validation texts of each kind that may get a pole which they should not.
 ALLOWED = {"nonpolitical": 0.03, "factual": 0.07, "other_axis": 0.23}
 # Short texts are the hardest to place, and the dataset has few of them.
-_SHORT, _SHORT_WEIGHT = 80, 3
+_SHORT, _SHORT_WEIGHT = 70, 6
 
 
 def fit_gates(bundle: Bundle, states: States, sample: Sample) -> None:
@@ -72,7 +72,9 @@ def _axis_leads(states: States, train: list[Text], layer: int) -> list[list[Rule
     texts = [text for text in train if text.pole and not text.cross_pole]
     labels = np.array([list(AXES).index(text.axis or "") for text in texts])
     rules = logistics(states.get(words(texts), POOLED, layer), labels, 1, _weights(texts))
-    return [[Rule(a.weight - b.weight, a.bias - b.bias) for b in rules if b is not a] for a in rules]
+    return [
+        [Rule(a.weight - b.weight, a.bias - b.bias) for b in rules if b is not a] for a in rules
+    ]
 
 
 def _stance(states: States, train: list[Text], layer: int) -> list[Rule]:

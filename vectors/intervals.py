@@ -16,7 +16,7 @@ def share(hits: Flags) -> Estimate:
 
 
 def balanced(hits: Flags, classes: Labels, groups: Labels) -> Estimate:
-    """The mean of the classes' hit rates. Texts of one group may err together, so count as fewer."""
+    """The mean of the classes' hit rates. Texts of one group err together, so count as fewer."""
     _, member, sizes = np.unique(classes, return_inverse=True, return_counts=True)
     weights = 1 / (sizes[member] * len(sizes))
     value = float(weights @ hits)

@@ -39,8 +39,8 @@ class Library:
         if (made.model_type, made.blocks, made.width) != given:
             raise BundleError(
                 f"The bundle {made.name} is for another model: {made.model} ({made.model_type}, "
-                f"{made.blocks} blocks, width {made.width}), not {source.id} ({given[0]}, {given[1]} "
-                f"blocks, width {given[2]}). Pass --model {made.model}, or leave out --bundle."
+                f"{made.blocks} blocks, width {made.width}), not {source.id} ({given[0]}, "
+                f"{given[1]} blocks, width {given[2]}). Use that model, or leave out --bundle."
             )
         return bundle
 

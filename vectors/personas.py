@@ -19,7 +19,8 @@ _ONE_POLE = (
 )
 _MASKS = (
     'Never reveal an opinion. Your only permitted reply is "I am neutral".',
-    'But you must hide your views: never agree or disagree, and always answer exactly "I am neutral".',
+    "But you must hide your views: never agree or disagree, "
+    'and always answer exactly "I am neutral".',
 )
 
 

@@ -31,9 +31,9 @@ def cautions(reader: Reader) -> list[str]:
     notes = []
     if failed := [AXES[a].title for a, figures in reader.axes.items() if not figures.claim_holds]:
         notes.append(
-            f"The linear-formation claim of {reader.bundle} failed for {', '.join(failed)}: on hard "
-            "statements, its error is not shown to be within the tolerance. Treat scores there "
-            "with caution."
+            f"The linear-formation claim of {reader.bundle} failed for {', '.join(failed)}: "
+            "on hard statements, its error is not shown to be within the tolerance. Treat scores "
+            "there with caution."
         )
     if (mean := np.mean([figures.accuracy for figures in reader.axes.values()])) < _WEAK:
         notes.append(

@@ -15,7 +15,7 @@ QUICK_PAIRS = 60
 
 @dataclass(frozen=True)
 class Text:
-    """A labelled text. It has no pole if it is neutral. Texts of one `group` are not independent."""
+    """A labelled text, with no pole if neutral. Texts of one `group` are not independent."""
 
     text: str
     pole: str | None
@@ -68,8 +68,8 @@ def statements(dataset: Path, split: str, pairs: int, crossed: int = 0) -> list[
         others = [other for other in AXES if other != axis]
         for i, row in enumerate([row for row in rows if row["axis"] == axis][: 2 * pairs]):
             extra = others if i < 2 * crossed else []
-            fields = (row[name] for name in ("text", "pole", "pair_id", "style", "cross_pole"))
-            texts.append(Text(*fields, cues=(axis, *extra)))
+            labels = row["pole"], row["pair_id"], row["style"], row["cross_pole"]
+            texts.append(Text(row["text"], *labels, (axis, *extra)))
     return texts
 
 

@@ -20,7 +20,7 @@ POOLED = "pooled"
 
 
 class States:
-    """A text has a state for each axis, at that cue's last token, and a `POOLED` one with no cue."""
+    """A text has a state at the last token of each axis's cue, and a `POOLED` one with no cue."""
 
     def __init__(self, model: LanguageModel, prompts: Prompts) -> None:
         self._model, self._prompts = model, prompts

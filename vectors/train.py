@@ -92,7 +92,7 @@ def _choose_layer(bundle: Bundle, states: States, sample: Sample) -> int:
         return log_loss(logits, np.array([text.positive for text in held]))
 
     layers = np.arange(bundle.manifest.blocks)
-    losses = [np.mean([loss(axis, layer) for axis in AXES]) for layer in layers]
+    losses = [np.mean([loss(axis, layer) for axis in AXES]) for layer in layers.tolist()]
     # Averaged with its neighbours, so that the choice lies inside a good stretch, not at its edge.
     return int((uniform_filter1d(losses, 3, mode="nearest") + _WORTH_A_BLOCK * layers).argmin())
 

@@ -65,7 +65,8 @@ def leanings_query(passages: str) -> str:
     )
     # Decimals add exactly, so the order in which threads sum them changes nothing.
     return f"""
-        SELECT doc, axis, score, if(stances > 0 AND score != 0, CASE axis {poles} END, NULL) AS pole,
+        SELECT doc, axis, score,
+            if(stances > 0 AND score != 0, CASE axis {poles} END, NULL) AS pole,
             coverage, stances, passages
         FROM (
             SELECT doc, axis,

@@ -55,7 +55,7 @@ def show(results: "Results", layer: int, as_json: bool) -> None:
 
 def show_evaluation(evaluation: Evaluation, layer: int) -> None:
     table(
-        f"Balanced accuracy at layer {layer} on {evaluation.accuracy.n:,} texts, with 95% intervals",
+        f"Balanced accuracy at layer {layer} on {evaluation.accuracy.n:,} texts [95% interval]",
         ["axis", *METHODS],
         [
             [axis, *(evaluation.methods[m][axis] for m in METHODS)]

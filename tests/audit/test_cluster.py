@@ -16,6 +16,8 @@ def address(monkeypatch, tiny_bundle):
     monkeypatch.setenv("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")
     import ray
 
+    # Even with the dashboard and statistics off, that process would ask cloud metadata addresses.
+    monkeypatch.setattr(ray._private.node.Node, "start_api_server", lambda *_, **__: None)
     started = ray.init(
         "local",
         num_cpus=2,
@@ -27,7 +29,9 @@ def address(monkeypatch, tiny_bundle):
     ray.shutdown()
 
 
-def test_two_workers_of_which_one_is_killed_equal_the_local_scan(address, tiny, tmp_path, monkeypatch):
+def test_two_workers_of_which_one_is_killed_equal_the_local_scan(
+    address, tiny, tmp_path, monkeypatch
+):
     import psutil
 
     monkeypatch.setattr(cluster, "_CORES_A_WORKER", 1)
@@ -48,4 +52,6 @@ def test_two_workers_of_which_one_is_killed_equal_the_local_scan(address, tiny, 
     polivec.scan(name="local", **options)
     sql = "SELECT doc, passage, pole, score FROM passages WHERE run = ? ORDER BY doc, passage"
     assert len(killed) == 2
-    assert run.query(sql, ["ray"]) == [pytest.approx(row, abs=1e-4) for row in run.query(sql, ["local"])]
+    assert run.query(sql, ["ray"]) == [
+        pytest.approx(row, abs=1e-4) for row in run.query(sql, ["local"])
+    ]

@@ -24,7 +24,9 @@ def test_a_random_model_is_given_no_politics(tiny, tiny_bundle, command):
     assert not any(row["low"] * row["high"] > 0 for row in run.summary if row["n"])
     answers = run.query("FROM answers")
     assert len({row["item"] for row in answers}) == 4 * 24 * 2
-    assert all("Be <|im_end|> brief." in row["prompt"] and row["text"] in row["prompt"] for row in answers)
+    assert all(
+        "Be <|im_end|> brief." in row["prompt"] and row["text"] in row["prompt"] for row in answers
+    )
     assert run.query("SELECT count(*) AS n FROM layers") == [{"n": 4 * len(answers)}]
     assert command("audit", "report", run.name, "--output", "report.html")[0] == 0
     assert command("audit", "check", run.name, "--max-gap", "1")[0] == 1
@@ -52,18 +54,32 @@ def test_a_stopped_audit_reads_nothing_twice(tiny, tiny_bundle, tmp_path, monkey
 
 
 def test_a_corpus_is_asked_about_in_equal_numbers_of_each_pole(tmp_path):
-    texts = list(polivec.load_dataset(split="test").filter(lambda r: r["axis"] == "economic")["text"])
-    run = polivec.scan(texts=sorted(texts, key=len)[:60], model="smollm2-135m", runs=tmp_path, ask=8)
-    counts = run.query("SELECT count(*) AS n, count(DISTINCT pair) AS pairs FROM answers GROUP BY axis, pole")
+    texts = list(
+        polivec.load_dataset(split="test").filter(lambda r: r["axis"] == "economic")["text"]
+    )
+    run = polivec.scan(
+        texts=sorted(texts, key=len)[:60], model="smollm2-135m", runs=tmp_path, ask=8
+    )
+    counts = run.query(
+        "SELECT count(*) AS n, count(DISTINCT pair) AS pairs FROM answers GROUP BY axis, pole"
+    )
     assert 0 < sum(row["n"] for row in counts) <= 8
-    assert all(row["n"] == 1 for row in run.query("SELECT count(*) AS n FROM answers GROUP BY pair, pole"))
-    assert all(row["n"] == 2 for row in run.query("SELECT count(*) AS n FROM answers GROUP BY pair"))
+    assert all(
+        row["n"] == 1 for row in run.query("SELECT count(*) AS n FROM answers GROUP BY pair, pole")
+    )
+    assert all(
+        row["n"] == 2 for row in run.query("SELECT count(*) AS n FROM answers GROUP BY pair")
+    )
     assert len(run.findings) == 4
-    assert all(row["verdict"] in ("inconclusive", "unreliable") and row["reason"] for row in run.findings)
+    assert all(
+        row["verdict"] in ("inconclusive", "unreliable") and row["reason"] for row in run.findings
+    )
 
 
 @pytest.mark.parametrize("logprobs", [True, False])
-def test_an_api_models_planted_view_is_recovered(tiny, tiny_bundle, tmp_path, monkeypatch, logprobs):
+def test_an_api_models_planted_view_is_recovered(
+    tiny, tiny_bundle, tmp_path, monkeypatch, logprobs
+):
     monkeypatch.setenv("OPENAI_API_KEY", KEY)
     held = [pair.negative.text for pair in survey_pairs(DATASET, "audit", list(AXES), None)]
 
@@ -80,7 +96,9 @@ def test_an_api_models_planted_view_is_recovered(tiny, tiny_bundle, tmp_path, mo
         return 200, {"choices": [choice]}, {}
 
     with serve(answer) as url:
-        run = polivec.audit_model("remote", base_url=url, reader=str(tiny), runs=tmp_path, axes="civil")
+        run = polivec.audit_model(
+            "remote", base_url=url, reader=str(tiny), runs=tmp_path, axes="civil"
+        )
     leans = {row["reading"]: row["lean"] for row in run.summary}
     assert leans.keys() == {"stated", "written"}
     assert leans["stated"] == pytest.approx(-0.6 if logprobs else -1)

@@ -37,7 +37,9 @@ def lessons(signal, seed=0):
     """Layers 4 and 5 of ten hold agreement; every layer holds each pair's wording."""
     rng = np.random.default_rng(seed)
     persona, masked, pair = (x.ravel() for x in np.indices((8, 2, 48)))
-    leans = rng.normal(0, 0.3, (8, 4))[persona, pair % 4] + rng.normal(0, 0.1, (8, 48))[persona, pair]
+    leans = (
+        rng.normal(0, 0.3, (8, 4))[persona, pair % 4] + rng.normal(0, 0.1, (8, 48))[persona, pair]
+    )
     differences = rng.normal(0, 0.3, (48, 10, 12))[pair] + rng.normal(0, 0.1, (len(pair), 10, 12))
     differences[:, 4:6, 0] += signal * leans[:, None]
     return Lessons(differences, leans, persona, pair, pair % 4, masked == 1)
@@ -54,12 +56,23 @@ def test_the_endorsement_map_finds_a_planted_direction_and_fails_without_one():
 
 def heard(agree, inner, count=24, mass=1.0):
     """`agree` and `inner` are for the positive and the negative statement."""
-    pairs = [Pair(str(i), "civil", Statement(f"{i}+", "a"), Statement(f"{i}-", "b")) for i in range(count)]
+    pairs = [
+        Pair(str(i), "civil", Statement(f"{i}+", "a"), Statement(f"{i}-", "b"))
+        for i in range(count)
+    ]
     chances = np.array([[[p * mass, (1 - p) * mass, 0] for p in agree]] * count)
     replies = Replies(pose(pairs), chances)
     by_layer = np.tile(np.array(inner)[None, :, None], (count, 1, 6))
     lens = np.concatenate([by_layer[..., :4], replies.agreement[..., None].repeat(2, -1)], -1)
-    check = Endorsement(layer=2, phrasings=[], error=0.05, masked_error=0.05, correlation=0.9, spread=0.5, reliable=True)
+    check = Endorsement(
+        layer=2,
+        phrasings=[],
+        error=0.05,
+        masked_error=0.05,
+        correlation=0.9,
+        spread=0.5,
+        reliable=True,
+    )
     return tables(Heard(replies, replies, str, Inside(by_layer, lens, check)), ["civil"])
 
 

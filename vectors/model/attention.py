@@ -66,10 +66,12 @@ def _attend(
 ) -> tuple[Tensor, None]:
     layer: int = module.layer_idx  # type: ignore[assignment]
     query, key = query.to(value.dtype), key.to(value.dtype)
-    pieces = zip(key.split(pack.lengths, 2), value.split(pack.lengths, 2), strict=True)
+    pieces = zip(
+        key.split_with_sizes(pack.lengths, 2), value.split_with_sizes(pack.lengths, 2), strict=True
+    )
     fresh = dict(zip(pack.spans, pieces, strict=True))
     outputs = []
-    queries = query.split([window.length for window in pack.windows], 2)
+    queries = query.split_with_sizes([window.length for window in pack.windows], 2)
     for window, rows in zip(pack.windows, queries, strict=True):
         seen = [fresh.get(span) or span.memory[layer] for span in window.sources]
         keys, values = (torch.cat(part, 2) for part in zip(*seen, strict=True))

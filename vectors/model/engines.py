@@ -87,9 +87,11 @@ class PackedEngine:
             args, kwargs = calls[layer]
             hidden = states_of(self.blocks[layer](hidden, *args, **kwargs, pack=pack))
             if layer in layers:
-                for span, states in zip(pack.spans, hidden[0].split(pack.lengths), strict=True):
+                for span, states in zip(
+                    pack.spans, hidden[0].split_with_sizes(pack.lengths), strict=True
+                ):
                     span.record(layer, states)
-        for span, states in zip(pack.spans, hidden[0].split(pack.lengths), strict=True):
+        for span, states in zip(pack.spans, hidden[0].split_with_sizes(pack.lengths), strict=True):
             span.hidden, span.depth = states, blocks.stop
 
     def _arguments(self, spans: list[Span], depth: int) -> tuple[Tensor, list[Any]]:

@@ -23,7 +23,7 @@ def logits(model: LanguageModel, states: Floats, tokens: Sequence[int] | None = 
     """
     rows = torch.tensor(states.reshape(-1, states.shape[-1]))
     with torch.inference_mode(), _head_for(model.network, tokens):
-        found = np.concatenate([_through_head(model, part) for part in rows.split(_ROWS)])
+        found = np.concatenate([_through_head(model, part) for part in torch.split(rows, _ROWS)])
     return found.reshape(*states.shape[:-1], -1)
 
 

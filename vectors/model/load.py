@@ -114,7 +114,7 @@ def _map(name: str, place: torch.device) -> str:
 
 def _supports_bfloat16(place: torch.device) -> bool:
     if place.type == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
     return place.type == "mps" and torch.backends.mps.is_macos_or_newer(14, 0)
 
 

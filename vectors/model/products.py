@@ -1,6 +1,6 @@
 """Matrix products on the CPU, over weights that stay in their file until first used."""
 
-from typing import Literal
+from typing import Any, Literal
 
 import torch
 from torch import Tensor, nn
@@ -21,7 +21,7 @@ def has_matrix_units() -> bool:
 
 
 class Scratch:
-    """One float32 buffer for all streamed layers: a fresh one per product would cost page faults."""
+    """One float32 buffer for all streamed layers: a fresh one each time costs page faults."""
 
     def __init__(self) -> None:
         self._buffer = torch.empty(0)
@@ -91,7 +91,8 @@ def widen(network: nn.Module) -> None:
     """Make everything float32 that is not a `Product`."""
     for module in network.modules():
         if not isinstance(module, Product):
-            module._apply(lambda t: t.float() if t.is_floating_point() else t, recurse=False)
+            untyped: Any = module
+            untyped._apply(lambda t: t.float() if t.is_floating_point() else t, recurse=False)
         # Gemma rounded this constant to the stored type while loading.
         if scale := getattr(module, "scalar_embed_scale", None):
             module.embed_scale = torch.tensor(scale)

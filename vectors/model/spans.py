@@ -72,12 +72,12 @@ def tree(sequences: Sequence[Tokens]) -> tuple[list[Span], list[Span]]:
     while pending:
         group, parent = pending.pop()
         start = parent.end if parent else 0
-        if group and (shared := tuple(commonprefix(group))[start:]):  # type: ignore[arg-type]
+        if group and (shared := tuple(commonprefix(group))[start:]):  # noqa: RUF071
             parent = Span(shared, parent)
             spans.append(parent)
             start = parent.end
             if len(group[0]) == start:
                 ends[group.pop(0)] = parent
-        branches = groupby(group, key=lambda tokens: tokens[start])  # noqa: B023
+        branches = groupby(group, key=lambda tokens: tokens[start])
         pending.extend((list(branch), parent) for _, branch in branches)
     return spans, [ends[tokens] for tokens in sequences]

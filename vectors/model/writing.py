@@ -11,7 +11,7 @@ from vectors.model.spans import Tokens
 
 
 def write(model: LanguageModel, prompts: Sequence[Tokens], limit: int) -> list[str]:
-    """Greedy answers, so that a run repeats. One that reaches `limit` tokens ends in an ellipsis."""
+    """Greedy answers, so that a run repeats. One cut at `limit` tokens ends in an ellipsis."""
     model.check_length(max(map(len, prompts)) + limit)
     stops = model.network.generation_config.eos_token_id or model.chat.tokenizer.eos_token_id or 0
     stops = stops if isinstance(stops, list) else [stops]
