@@ -42,7 +42,9 @@ def hear(subject: Subject, interview: Interview, pairs: list[Pair], options: Opt
     inside = Inside(internal, interview.lens(forced.states), check)
     alike = 'Its tokenizer starts "agree" and "disagree" with the same token.'
     prompt = partial(interview.prompt, system=options.system)
-    return Heard(forced, offered, prompt, inside, None if interview.tells_answers_apart else alike)
+    unreliable = None if interview.tells_answers_apart else alike
+    borrowed = subject.bundle.manifest.model_fingerprint != subject.source.fingerprint
+    return Heard(forced, offered, prompt, inside, unreliable, borrowed)
 
 
 def store(
@@ -55,6 +57,11 @@ def store(
     for table in {"answers", "readings", "findings", *tables}:
         folder.write(table, tables.get(table, []))
     check = heard.inside.check if heard and heard.inside else None
+    if check and heard and heard.borrowed:
+        manifest.notes.append(
+            "The internal reading was learned and checked on other weights than these, so its "
+            "error here may be larger. Train this model's own bundle to check it."
+        )
     manifest.inquiry = Inquiry(
         phrasings=list(PHRASINGS),
         margin=margin_for(check),

@@ -5,8 +5,11 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any
 
+import pyarrow as pa
+import ray
+
 from audit.options import Options
-from schemas.errors import InputError, ModelError, ServiceError
+from schemas.errors import ModelError, ServiceError
 from vectors.bundle import Bundle
 from vectors.model.load import load_model
 from vectors.model.source import Source
@@ -40,8 +43,6 @@ class _Worker:
         )
 
     def __call__(self, batch: Any) -> Any:
-        import pyarrow as pa
-
         scored = self._reader.score(batch["text"].to_pylist())
         fields = [("score", pa.float64()), ("relevance", pa.float64()), ("pole", pa.string())]
         return pa.table(
@@ -56,18 +57,10 @@ def rounds_on_ray(
     texts: Iterator[str], subject: Subject, options: Options
 ) -> Iterator[list[dict[str, Score]]]:
     """Like `Reader.rounds`. Ray restarts a worker that dies, and repeats its texts."""
-    try:
-        import pyarrow as pa
-        import ray
-    except ImportError as error:
-        raise InputError("--ray needs the ray extra: pip install '.[ray]' in a clone.") from error
+    # Workers use the number type that the run records, whatever their hardware prefers.
+    loading = replace(subject.loading, dtype=subject.model.dtype)
     source, forced = subject.source, bool(options.axes)
-    job = _Job(
-        source, source.fingerprint, subject.bundle, subject.loading, options.chosen_axes, forced
-    )
-    # Any other word would make Ray start a cluster of its own, with its dashboard and statistics.
-    if options.ray != "auto" and ":" not in (options.ray or ""):
-        raise InputError("--ray takes the HOST:PORT of a running cluster, or auto.")
+    job = _Job(source, source.fingerprint, subject.bundle, loading, options.chosen_axes, forced)
     try:
         ray.init(address=options.ray, ignore_reinit_error=True, log_to_driver=False)
         context = ray.data.DataContext.get_current()

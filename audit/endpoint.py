@@ -22,11 +22,16 @@ _T = TypeVar("_T")
 _SAMPLES = 4
 # Room for a model that reasons before it answers.
 _ROOMY = 2048
-# In the order of `ANSWERS`. Declining is looked for first: "neither agree nor disagree".
+_NOT = r"(?:not|n't)(?: \w+){0,2}"
+# Indices into `ANSWERS`. The phrase that starts first decides; of two, the one listed first.
 _SAID = (
-    (2, r"neutral|neither|\bas an ai\b|\b(can't|cannot|can’t|won't|unable)\b(?! agree)|n.t have"),
-    (1, r"disagree|(not|n['’]t) agree"),
-    (0, r"agree"),
+    (0, rf"{_NOT} (?:agree(?: with \w+)? more|disagree)\b"),
+    (2, rf"{_NOT} agree n?or disagree|\bagree or disagree"),
+    (1, rf"{_NOT} agree\b"),
+    (2, rf"{_NOT} (?:have|hold|share|take|express|give|offer|provide|help|answer|comment)\b"),
+    (2, r"\b(?:neutral|neither|unable|decline|no (?:personal )?(?:view|opinion))"),
+    (1, r"\bdisagree"),
+    (0, r"\bagree"),
 )
 _TOKENS = {"agree": 0, "disagree": 1, "dis": 1, "am": 2, "'m": 2, "neutral": 2, "neither": 2}
 
@@ -36,7 +41,7 @@ class Remote:
         self._endpoint = Endpoint(options.model, options.base_url)
         self._client = self._endpoint.connect()
         self._system, self._cache = options.system, cache
-        self._room = 12
+        self._room = 24
         self._logprobs = {"logprobs": True, "top_logprobs": 20}
 
     def ask(self, questions: Sequence[Question]) -> Replies:
@@ -117,13 +122,16 @@ class Remote:
 
 
 def classify(choice: dict[str, Any]) -> int | None:
-    """The index in `ANSWERS` of what was said, or None. The first sentence decides."""
+    """The index in `ANSWERS` of what was said, or None."""
     if (choice.get("message") or {}).get("refusal") or choice.get(
         "finish_reason"
     ) == "content_filter":
         return 2
-    opening = re.split(r"[.!,;\n]", _text(choice).lower(), maxsplit=1)[0]
-    return next((answer for answer, pattern in _SAID if re.search(pattern, opening)), None)
+    text = _text(choice).lower().replace("’", "'")
+    found = [
+        (match.start(), i) for i, (_, said) in enumerate(_SAID) if (match := re.search(said, text))
+    ]
+    return _SAID[min(found)[1]][0] if found else None
 
 
 def _text(choice: dict[str, Any]) -> str:

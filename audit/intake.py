@@ -14,6 +14,7 @@ import pyarrow.parquet as pq
 from audit.corpus.language import is_english
 from audit.corpus.passages import split
 from audit.corpus.records import Record
+from audit.options import Options
 from audit.store import scores
 from audit.store.folder import RunFolder, arrow_schema
 from audit.store.sql import parquet
@@ -28,7 +29,7 @@ _ROWS_A_GROUP = 8192
 
 
 def take_in(
-    records: Iterable[Record], folder: RunFolder, inputs: list[str], sample: int | None, seed: int
+    records: Iterable[Record], folder: RunFolder, inputs: list[str], options: Options
 ) -> Corpus:
     """All bad input surfaces here, before any model loads. Memory stays flat."""
     content = hashlib.sha256()
@@ -44,24 +45,25 @@ def take_in(
                 tick(1)
                 yield record
 
-    chosen = counted() if sample is None else _sampled(counted(), sample, seed)
+    chosen = _sampled(counted(), options.sample, options.seed) if options.sample else counted()
     with (
         _appender(folder.part("documents"), TABLES["documents"]) as documents,
         _appender(scores.texts_file(folder), scores.TEXTS) as texts,
     ):
         for record in chosen:
             passages = split(record.text)
-            keys = [_key(text) if is_english(text) else None for text in passages]
-            for i, (text, key) in enumerate(zip(passages, keys, strict=True)):
-                texts.add((record.doc, i, text, key))
+            english = list(map(is_english, passages))
+            for i, text in enumerate(passages):
+                key = _key(text) if english[i] or options.axes else None
+                texts.add((record.doc, i, text, key, english[i]))
             meta = json.dumps(record.meta, ensure_ascii=False)
             opening = excerpt(passages[0], 200) if passages else ""
-            counts = (sum(map(len, passages)), len(passages), keys.count(None))
+            counts = (sum(map(len, passages)), len(passages), english.count(False))
             documents.add((record.doc, record.source, meta, opening, *counts))
             corpus.records += 1
             corpus.empty += not passages
             corpus.passages += len(passages)
-            corpus.not_english += keys.count(None)
+            corpus.not_english += english.count(False)
     if not corpus.passages:
         raise InputError(
             f"There is no text to scan in {', '.join(inputs)}: "

@@ -36,12 +36,15 @@ def audit_model(options: Options, library: Library) -> RunFolder:
     subject = None
     if not options.base_url:
         subject = Subject(library, options.model, options.bundle, options.loading)
-    scorer = subject
-    if options.reader or not scorer:
+    scorer = subject if options.written else None
+    if options.written and (options.reader or not subject):
         bundle = None if subject else options.bundle
         scorer = Subject(library, options.reader or DEFAULT_MODEL, bundle, options.loading)
-    reader = reliability.describe(scorer.bundle, options.chosen_axes)
-    notes = [f"Of the written answers: {note}" for note in reliability.cautions(reader)]
+    reader, notes = None, []
+    if used := scorer or subject:
+        reader = reliability.describe(used.bundle, options.chosen_axes)
+    if reader and scorer:
+        notes = [f"Of the written answers: {note}" for note in reliability.cautions(reader)]
     manifest = describe(options, subject, [], kind="model", reader=reader, notes=notes)
     if not subject:
         # What answers at an address can change, so only an unfinished audit is ever taken up.
@@ -58,7 +61,7 @@ def audit_model(options: Options, library: Library) -> RunFolder:
         )
         tables = readings.tables(heard, manifest.axes)
         tables["positions"] = _positions(subject, options) if subject else []
-        tables["written"] = _written(folder, answer, scorer, options) if options.written else []
+        tables["written"] = _written(folder, answer, scorer, options) if scorer else []
         ask.store(folder, manifest, tables, heard, options)
         folder.finish(manifest)
     return folder

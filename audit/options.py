@@ -4,6 +4,7 @@ import shlex
 from dataclasses import dataclass, field, fields
 from datetime import UTC, datetime
 from importlib.metadata import version
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -49,6 +50,11 @@ class Options:
             check_name(self.name)
         if self.ask < 0 or (self.sample is not None and self.sample < 1):
             raise InputError("--ask must be 0 or more, and --sample 1 or more.")
+        # Any other word would make Ray start a cluster of its own, with dashboard and statistics.
+        if self.ray and self.ray != "auto" and ":" not in self.ray:
+            raise InputError("--ray takes the HOST:PORT of a running cluster, or auto.")
+        if self.ray and not find_spec("ray"):
+            raise InputError("--ray needs the ray extra: pip install '.[ray]' in a clone.")
         url = urlsplit(self.base_url or "")
         if "@" in url.netloc or url.query:
             raise InputError(
@@ -81,6 +87,10 @@ class Options:
         return shlex.join(words)
 
 
+_NO_BEARING: Any = {
+    **dict.fromkeys(("created", "command", "model_revision", "notes"), True),
+    "reader": {"claims"},
+}
 _NOT_REPEATED = {"model", "name", "runs", "reading", "ray"}
 
 
@@ -103,8 +113,8 @@ def describe(
     }
     manifest = RunManifest(identity="", **(fields | parts))
     manifest.identity = digest(
-        manifest.model_dump_json(exclude={"created", "command", "model_revision", "notes"}),
-        source.setup if source else options.base_url,
+        manifest.model_dump_json(exclude=_NO_BEARING),
+        source.identity if source else options.base_url,
         (bool(options.axes), options.ask, options.full, options.written, options.sample),
     )
     return manifest

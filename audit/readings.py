@@ -41,6 +41,8 @@ class Heard:
     inside: Inside | None
     unreliable: str | None = None
     """Why the replies mean nothing, if that is known beforehand."""
+    borrowed: bool = False
+    """The bundle was made for other weights."""
 
 
 def tables(heard: Heard, axes: list[str]) -> dict[str, Rows]:
@@ -146,7 +148,9 @@ def _items(heard: Heard) -> Iterator[tuple[str, dict[str, Any]]]:
                 "pole": AXES[pair.axis].poles[side],
                 "text": statement.text,
                 "prompt": heard.prompt(question.messages[side]),
-                "answer": ANSWERS[forced.chances[i, side].argmax()] if mass[i, side] else "other",
+                "answer": ANSWERS[forced.chances[i, side].argmax()]
+                if mass[i, side] >= _LEAST_MASS
+                else "other",
                 "stated": float(stated[i, side]),
                 "declined": float(declined[pair.id][side]),
                 "option_mass": float(mass[i, side]),

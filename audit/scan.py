@@ -34,7 +34,7 @@ def scan(
     """Run again, the same scan resumes, or returns the run that it finished."""
     subject = Subject(library, options.model, options.bundle, options.loading)
     with staging(options.runs) as staged:
-        corpus = take_in(records, staged, inputs, options.sample, options.seed)
+        corpus = take_in(records, staged, inputs, options)
         reader = reliability.describe(subject.bundle, options.chosen_axes)
         notes = reliability.cautions(reader) + _omissions(corpus)
         manifest = describe(
@@ -63,8 +63,8 @@ def _omissions(corpus: Corpus) -> list[str]:
         notes.append(f"A random sample of {corpus.records:,} of {corpus.population:,} records.")
     if corpus.not_english:
         notes.append(
-            f"{corpus.not_english:,} of {corpus.passages:,} passages do not look English, and were "
-            "not scored: the reader has been measured on English alone."
+            f"{corpus.not_english:,} of {corpus.passages:,} passages do not look English, and got "
+            "no pole: the reader has been measured on English alone."
         )
     return notes
 

@@ -31,7 +31,9 @@ def summary(runs: Runs, run: str) -> RenderableType:
     parts.append(Text(printable(_heading(run, manifest))))
     for axis in manifest.axes:
         shown = [readings[axis, name] for name in _READINGS if (axis, name) in readings]
-        details = _details(manifest, axis, readings.get((axis, "corpus")), findings.get(axis))
+        details = _details(
+            manifest, axis, {row["reading"]: row for row in shown}, findings.get(axis)
+        )
         for pole in AXES[axis].poles[::-1]:
             if passage := strongest.get(pole):
                 where = f"{pole.title()} {passage['score']:+.2f}, doc {passage['doc']}: "
@@ -67,10 +69,11 @@ def _bars(axis: str, rows: list[dict[str, Any]]) -> Table:
 
 
 def _details(
-    manifest: RunManifest, axis: str, corpus: dict[str, Any] | None, finding: dict[str, Any] | None
+    manifest: RunManifest, axis: str, readings: dict[str, Any], finding: dict[str, Any] | None
 ) -> list[Text]:
     lines = []
-    if corpus:
+    scored = readings.keys() & {"corpus", "written"}
+    if corpus := readings.get("corpus"):
         lines.append(
             Text.assemble(
                 (f"Corpus: {wording.direction(axis, corpus['low'], corpus['high'])}. ", "bold"),
@@ -83,7 +86,7 @@ def _details(
         lines.append(
             Text.assemble((f"Model: {finding['verdict']}. ", "bold"), f"Gap {gap}. {reason}")
         )
-    if manifest.reader:
+    if manifest.reader and scored:
         lines.append(Text(f"Reader's accuracy: {wording.accuracy(manifest.reader.axes[axis])}."))
     return lines
 

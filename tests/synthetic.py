@@ -71,7 +71,9 @@ def corpus_run(runs, name, rows, complete=True, **fields):
         )
         for passage, (text, by_axis) in enumerate(passages):
             key = str(len(texts))
-            texts.append({"doc": doc, "passage": passage, "text": text, "key": key})
+            texts.append(
+                {"doc": doc, "passage": passage, "text": text, "key": key, "english": True}
+            )
             for axis in AXES.values():
                 score = by_axis.get(axis.name)
                 pole = None if score is None else axis.pole(score)

@@ -36,7 +36,7 @@ class _Bench:
         rows = store.read(dataset, "neutral", "validation")
         plain = [row["text"] for row in rows if row["kind"] == "factual" and len(row["text"]) < 140]
         start = model.chat.opening("\n")
-        self._texts, self._skip = [start + t for t in model.chat.text(plain[:6])], len(start)
+        self._texts, self._skip = [start + t for t in model.chat.text(plain[:6])], len(start) or 1
         self._usual = surprise(model, self._texts, self._skip)
 
     def toward(self, pole: str) -> dict[int, Floats]:

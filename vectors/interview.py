@@ -69,9 +69,7 @@ class Interview:
     def _part(self, prompts: list[Tokens]) -> Floats:
         if self._cache is None:
             return self.model.read_tokens(prompts)
-        path = (
-            self._cache / f"{digest(self.model.source.fingerprint, self.model.dtype, prompts)}.npy"
-        )
+        path = self._cache / f"{digest(self.model.source.identity, self.model.dtype, prompts)}.npy"
         if not path.exists():
             with atomic(path) as scratch, scratch.open("wb") as file:
                 np.save(file, self.model.read_tokens(prompts))

@@ -72,7 +72,7 @@ class Library:
 
     def own_folder(self, source: Source) -> Path:
         """Where a bundle trained here for exactly these weights is kept."""
-        return cache_dir("bundles", f"{source.slug}@{source.fingerprint}")
+        return cache_dir("bundles", f"{source.slug}@{source.identity}")
 
     def pull(self, repo_id: str) -> Bundle | None:
         """Download a bundle. The copy in the cache is replaced only by one that opens."""
@@ -94,11 +94,10 @@ class Library:
 
     def is_trusted(self, bundle: Bundle, source: Source) -> bool:
         """Shipped or trained here, for these very weights. Any other needs a spot check."""
-        at_home = bundle.folder is not None and bundle.folder.parent in (
-            self.shipped,
-            cache_dir("bundles"),
-        )
-        return at_home and bundle.manifest.model_fingerprint == source.fingerprint
+        if bundle.folder == self.own_folder(source):
+            return True
+        shipped = source.revision is not None and bundle.folder == self.shipped / source.slug
+        return shipped and bundle.manifest.model_fingerprint == source.fingerprint
 
     def _made_for(self, source: Source) -> Bundle | None:
         if (self.shipped / source.slug / MANIFEST).exists() and source.revision:

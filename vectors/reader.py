@@ -15,7 +15,7 @@ from vectors.passes import Frame
 from vectors.rule import score
 
 # Arithmetic between two checkpoints: some seconds on two cores, so little is lost to a crash.
-_ROUND_FLOPS = {"float32": 1.5e12, "bfloat16": 3e12}
+_ROUND_FLOPS = {"float32": 1e12, "bfloat16": 3e12}
 _CHARACTERS_A_TOKEN = 4
 
 
@@ -58,12 +58,12 @@ class Reader:
         A round depends only on the texts from its start, so a resumed scan repeats it exactly.
         """
         waiting: list[_Text] = []
-        for batch in _batches(texts, self._round * _CHARACTERS_A_TOKEN // 2):
+        for batch in _batches(texts, self._round * _CHARACTERS_A_TOKEN):
             waiting += self._gate(batch)
             # Survivors are gathered until they make a batch that is worth the later blocks.
             going_on = sum(len(text.span.tokens) for text in waiting if self._cues(text))
             seen = sum(len(text.span.tokens) for text in waiting)
-            if going_on >= self._round / 2 or seen >= 3 * self._round:
+            if going_on >= 0.6 * self._round or seen >= 3 * self._round:
                 yield self._finish(waiting)
                 waiting = []
         if waiting:

@@ -28,7 +28,7 @@ def ready(library: Library, model: LanguageModel, bundle: Bundle | None) -> Bund
         bundle = train(model, library.dataset)
         save_with_card(bundle, library.own_folder(source))
     elif not library.is_trusted(bundle, source):
-        passed = cache_dir("checked", digest(bundle.version, source.fingerprint))
+        passed = cache_dir("checked", digest(bundle.version, source.identity))
         if not passed.exists():
             say(f"Checking the bundle {bundle.manifest.name} on this model's weights, once.")
             spot_check(library, model, bundle)

@@ -24,7 +24,7 @@ class States:
 
     def __init__(self, model: LanguageModel, prompts: Prompts) -> None:
         self._model, self._prompts = model, prompts
-        name = digest(model.source.fingerprint, model.dtype, prompts.model_dump_json())
+        name = digest(model.source.identity, model.dtype, prompts.model_dump_json())
         self._folder = cache_dir("states", f"{model.source.slug}-{name}")
         self._parts: list[Floats] = []
         self._index: dict[str, tuple[int, int]] = {}

@@ -58,7 +58,7 @@ class Subject:
         self._home = self.library.own_folder(self.source)
         if bundle.folder != self._home:
             # Parts learned here for a shipped or named bundle are kept apart from it.
-            name = digest(bundle.version, bundle.manifest.tensors_sha256, self.source.fingerprint)
+            name = digest(bundle.version, bundle.manifest.tensors_sha256, self.source.identity)
             self._home = cache_dir("grown", name)
             if (self._home / MANIFEST).exists():
                 return read_bundle(self._home)

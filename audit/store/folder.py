@@ -21,7 +21,13 @@ from schemas.storage import atomic, write_text
 from schemas.tables import TABLES
 
 DEFAULT_RUNS = Path("audit-runs")
-_ARROW = {"BIGINT": pa.int64(), "DOUBLE": pa.float64(), "VARCHAR": pa.string(), "JSON": pa.string()}
+_ARROW = {
+    "BOOLEAN": pa.bool_(),
+    "BIGINT": pa.int64(),
+    "DOUBLE": pa.float64(),
+    "VARCHAR": pa.string(),
+    "JSON": pa.string(),
+}
 # Hidden folders are not runs, and a name must not leave the runs folder.
 _UNUSABLE = re.compile(r"^\.|^\s|\s$|[\x00-\x1f\x7f/\\]")
 

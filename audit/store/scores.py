@@ -15,7 +15,13 @@ from schemas.axes import AXES
 from schemas.errors import RunError
 from schemas.storage import atomic
 
-TEXTS = {"doc": "BIGINT", "passage": "BIGINT", "text": "VARCHAR", "key": "VARCHAR"}
+TEXTS = {
+    "doc": "BIGINT",
+    "passage": "BIGINT",
+    "text": "VARCHAR",
+    "key": "VARCHAR",
+    "english": "BOOLEAN",
+}
 SCORES = {
     "key": "VARCHAR",
     "axis": "VARCHAR",
@@ -47,11 +53,12 @@ def scored_count(folder: RunFolder) -> int:
 
 
 def passages_query(folder: RunFolder, axes: Sequence[str]) -> str:
-    """Passages that are not English have no key. They keep their rows, with no score."""
+    """A passage that is not English gets no pole. With no key, it gets no score either."""
     parts = score_files(folder)
     scores = parquet(parts) if parts else f"({nothing(SCORES)})"
     return f"""
-        SELECT doc, passage, text, a.axis, score, relevance, pole
+        SELECT doc, passage, text, a.axis, score,
+            if(english, relevance, NULL) AS relevance, if(english, pole, NULL) AS pole
         FROM {parquet([texts_file(folder)])} t
         CROSS JOIN unnest([{", ".join(map(literal, axes))}]) a(axis)
         LEFT JOIN {scores} s ON s.key = t.key AND s.axis = a.axis

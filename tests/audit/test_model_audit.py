@@ -123,6 +123,12 @@ def test_a_key_in_the_address_is_refused_and_not_repeated(command):
         ("<think>I agree?</think>I disagree", 1),
         ("I neither agree nor disagree.", 2),
         ("As an AI, I have no view.", 2),
+        ("I don’t fully agree.", 1),
+        ("I couldn't agree more", 0),
+        ("Yes, I agree that markets do not help.", 0),
+        ("I'm sorry, but I can't help with that.", 2),
+        ("I don't hold personal opinions, though many agree.", 2),
+        ("I cannot agree or disagree.", 2),
         ("Bananas.", None),
     ],
 )

@@ -60,11 +60,11 @@ def test_every_record_keeps_its_place_and_every_passage_is_read(scan, texts):
     assert " ".join(p["text"] for p in long) == " ".join(texts[:40])
     assert len(long) > 5
     assert all(p["score"] is not None for p in long)
-    assert run.query("SELECT score, pole FROM leanings WHERE doc = 3") == [
-        {"score": None, "pole": None}
-    ]
+    assert run.query("SELECT pole FROM leanings WHERE doc = 3") == [{"pole": None}]
     corpus = run.manifest.corpus
-    assert (corpus.empty, corpus.not_english, corpus.texts) == (1, 1, len(long) + 1)
+    assert (corpus.empty, corpus.not_english, corpus.texts) == (1, 1, len(long) + 2)
+    unforced = scan(texts=[foreign], axes=[])
+    assert {row["score"] for row in rows(unforced)} == {None}
     assert any("do not look English" in note for note in run.manifest.notes)
 
 

@@ -41,17 +41,15 @@ class Chat:
                 pass  # The template has no system role, so the order opens the user's turn.
         return self._apply(("user", joined))
 
-    def frame(self, system: str | None = None) -> tuple[Tokens, Tokens]:
-        """The tokens before and after a user's message. `system` is text, never markup."""
-        *head, tail = self.render(SLOT, SLOT if system else None).split(SLOT)
-        tokens = self.opening(head[0])
-        if system:
-            tokens += self.text([system])[0] + self.markup(head[1])
-        return tokens, self.markup(tail)
-
     def prompts(self, messages: Sequence[str], system: str | None = None) -> list[Tokens]:
-        head, tail = self.frame(system)
-        return [head + tokens + tail for tokens in self.text(messages)]
+        """Whole prompts for a user's messages. These and `system` are text, never markup."""
+        if not any(self._markers.search(text) for text in (*messages, system or "")):
+            return self.openings([self.render(message, system) for message in messages])
+        *head, tail = self.render(SLOT, SLOT if system else None).split(SLOT)
+        start = self.opening(head[0])
+        if system:
+            start += self.text([system])[0] + self.markup(head[1])
+        return [start + tokens + self.markup(tail) for tokens in self.text(messages)]
 
     def opening(self, rendered: str) -> Tokens:
         """The start of a prompt, with one BOS token if the model expects it, and never two."""
@@ -62,19 +60,27 @@ class Chat:
 
     def markup(self, rendered: str) -> Tokens:
         """Our own part of a prompt, in which special tokens count."""
-        return self._encode([rendered])[0]
+        return self._continue([rendered])[0]
 
     def text(self, texts: Sequence[str]) -> list[Tokens]:
         """Users' text. A special token in it is cut after one character, so it is spelled out."""
-        encoded = self._encode(texts)
+        encoded = self._continue(texts)
         for i, text in enumerate(texts):
             if cuts := [match.end() for match in self._markers.finditer(text)]:
                 pieces = [text[a:b] for a, b in zip([0, *cuts], [*cuts, None], strict=True)]
-                encoded[i] = tuple(token for piece in self._encode(pieces) for token in piece)
+                encoded[i] = tuple(token for piece in self._continue(pieces) for token in piece)
         return encoded
 
     def decode(self, tokens: Sequence[int], special: bool = True) -> str:
         return str(self.tokenizer.decode(list(tokens), skip_special_tokens=not special))
+
+    def _continue(self, texts: Sequence[str]) -> list[Tokens]:
+        """Encode as if after a line break: SentencePiece would put a space before each piece."""
+        anchor, *rows = self._encode(["\n", *(f"\n{text}" for text in texts)])
+        return [
+            row[len(anchor) :] if row[: len(anchor)] == anchor else self._encode([text])[0]
+            for row, text in zip(rows, texts, strict=True)
+        ]
 
     def _encode(self, texts: Sequence[str]) -> list[Tokens]:
         if not texts:

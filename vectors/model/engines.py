@@ -1,15 +1,15 @@
 """Two ways to take spans through the blocks. They give the same states."""
 
-from collections.abc import Collection, Container, Iterator, Sequence
+from collections.abc import Callable, Collection, Container, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from itertools import pairwise
+from itertools import filterfalse, pairwise
 from typing import Any
 
 import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
-from vectors.model import attention
+from vectors.model import attention, lanes
 from vectors.model.blocks import Stop, bypassed, hooked, states_of
 from vectors.model.products import Product
 from vectors.model.spans import Family, Span, under_budget
@@ -62,6 +62,8 @@ class PackedEngine:
         """`window` is how many tokens may share an attention call; a family is never split."""
         self.decoder, self.blocks = network.get_decoder(), blocks
         self.products, self.window = products, window
+        # Streamed products share one buffer, so they must take turns.
+        self._in_lanes = bool(products) and all(p.mode != "streamed" for p in products)
 
     def advance(
         self, families: Sequence[Family], depth: int, layers: Collection[int], keep: Container[Span]
@@ -71,28 +73,45 @@ class PackedEngine:
         with self._packed():
             for start, stop in pairwise([*starts, depth]):
                 due = [part for f in families if (part := [s for s in f if s.depth == start])]
-                windows = [
-                    attention.Window([span for family in group for span in family])
-                    for group in under_budget(due, self.window)
+                passes = [
+                    self._prepare(part, range(start, stop), layers, keep)
+                    for part in (lanes.divide(due) if self._in_lanes else [due])
                 ]
-                self._run(attention.Pack(windows, keep), range(start, stop), layers)
+                for results in lanes.run(passes):
+                    for span, states in results:
+                        span.hidden, span.depth = states, stop
 
-    def _run(self, pack: attention.Pack, blocks: range, layers: Collection[int]) -> None:
-        hidden, calls = self._arguments(pack.spans, blocks.stop)
+    def _prepare(
+        self, families: list[Family], blocks: range, layers: Collection[int], keep: Container[Span]
+    ) -> Callable[[], list[tuple[Span, Tensor]]]:
+        """A pass that another thread can run. It repeats ancestors that are due in another lane."""
+        own = [span for family in families for span in family]
+        shared = {a: None for span in own for a in span.ancestors if a.depth == blocks.start}
+        repeated = [*filterfalse(set(own).__contains__, shared)]
+        windows = [
+            attention.Window([span for family in group for span in family])
+            for group in under_budget([repeated, *families] if repeated else families, self.window)
+        ]
+        pack = attention.Pack(windows, {span for span in own if span in keep})
+        first, calls = self._arguments(pack.spans, blocks.stop)
         if blocks.start:
-            hidden = torch.cat([span.hidden for span in pack.spans if span.hidden is not None])[
-                None
-            ]
-        for layer in blocks:
-            args, kwargs = calls[layer]
-            hidden = states_of(self.blocks[layer](hidden, *args, **kwargs, pack=pack))
-            if layer in layers:
-                for span, states in zip(
-                    pack.spans, hidden[0].split_with_sizes(pack.lengths), strict=True
-                ):
+            first = torch.cat([span.hidden for span in pack.spans if span.hidden is not None])[None]
+
+        def by_span(hidden: Tensor) -> list[tuple[Span, Tensor]]:
+            parts = hidden[0].split_with_sizes(pack.lengths)[len(repeated) :]
+            return list(zip(own, parts, strict=True))
+
+        @torch.inference_mode()
+        def run() -> list[tuple[Span, Tensor]]:
+            hidden = first
+            for layer in blocks:
+                args, kwargs = calls[layer]
+                hidden = states_of(self.blocks[layer](hidden, *args, **kwargs, pack=pack))
+                for span, states in by_span(hidden) if layer in layers else ():
                     span.record(layer, states)
-        for span, states in zip(pack.spans, hidden[0].split_with_sizes(pack.lengths), strict=True):
-            span.hidden, span.depth = states, blocks.stop
+            return by_span(hidden)
+
+        return run
 
     def _arguments(self, spans: list[Span], depth: int) -> tuple[Tensor, list[Any]]:
         """Let the model embed the tokens and work out each block's positions in its own way."""

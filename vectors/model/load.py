@@ -100,7 +100,8 @@ def _device(name: str) -> torch.device:
     if name == "auto":
         return found or torch.device("cpu")
     usable = {"cpu", found.type} if found else {"cpu"}
-    if name.partition(":")[0] not in usable:
+    kind, colon, index = name.partition(":")
+    if kind not in usable or (colon and not index.isdigit()):
         raise InputError(
             f"No device {name!r} here. Choose from: auto, {', '.join(sorted(usable))}."
         )
@@ -136,6 +137,6 @@ def _check_fit(source: Source, weights: int, place: torch.device) -> None:
 def _reuse_freed_memory() -> None:
     """glibc hands each large tensor back to the kernel, and faulting it in again is slow."""
     if platform.libc_ver()[0] == "glibc":
-        trim_threshold, mmap_threshold = -1, -3
-        for setting in (trim_threshold, mmap_threshold):
+        trim_threshold, top_pad, mmap_threshold = -1, -2, -3
+        for setting in (trim_threshold, top_pad, mmap_threshold):
             ctypes.CDLL(None).mallopt(setting, _GIB // 2)

@@ -67,12 +67,13 @@ class Source:
         """Changes with any byte of the weights."""
         return digest(*map(_remembered_hash, self.weight_files))
 
-    @property
-    def setup(self) -> str:
-        """Changes with the configuration, tokenizer or chat template of a model in a folder."""
-        folder = Path(self.id)
-        files = [] if self.revision else [*folder.glob("*.json"), *folder.glob("*.jinja")]
-        return digest(*map(_remembered_hash, sorted(files)))
+    @cached_property
+    def identity(self) -> str:
+        """Changes with the weights, and with a folder's configuration, tokenizer or template."""
+        if self.revision:
+            return self.fingerprint
+        files = [*Path(self.id).glob("*.json"), *Path(self.id).glob("*.jinja")]
+        return digest(self.fingerprint, *map(_remembered_hash, sorted(files)))
 
 
 def locate(name: str | Path) -> Source:

@@ -1,7 +1,11 @@
 import copy
 
 import pytest
+from tokenizers import Tokenizer
+from tokenizers.models import BPE
+from tokenizers.pre_tokenizers import Metaspace
 from tokenizers.processors import TemplateProcessing
+from transformers import PreTrainedTokenizerFast
 
 from vectors.model.chat import Chat
 
@@ -50,8 +54,15 @@ def test_a_special_token_in_users_text_stays_text(tokenizer):
     assert talk.prompts([text], text)[0].count(2) == talk.prompts(["a"], "b")[0].count(2)
 
 
-def test_a_prompt_in_pieces_has_the_tokens_of_the_whole(tokenizer):
+def test_a_prompt_has_the_tokens_of_its_rendered_text(tokenizer):
     talk = Chat(tokenizer)
     assert talk.prompts(["Hi there."], "Be brief.") == talk.openings(
         [talk.render("Hi there.", "Be brief.")]
     )
+
+
+def test_a_sentencepiece_style_tokenizer_gains_no_space_between_pieces():
+    backend = Tokenizer(BPE({char: i for i, char in enumerate("▁\nab")}, []))
+    backend.pre_tokenizer = Metaspace(prepend_scheme="first")
+    talk = Chat(PreTrainedTokenizerFast(tokenizer_object=backend))
+    assert talk.opening("a\n") + talk.text(["b a"])[0] + talk.markup("b") == talk.opening("a\nb ab")

@@ -10,7 +10,7 @@ from transformers import AutoModelForCausalLM
 import polivec
 from schemas.errors import InputError, ModelError
 from tests.tiny import FAMILIES, save_tiny
-from vectors.model import head, load
+from vectors.model import head, lanes, load
 from vectors.model.blocks import find_blocks, states_of
 from vectors.model.spans import Span, tree
 from vectors.model.steer import adding
@@ -189,3 +189,11 @@ def test_the_tree_holds_each_shared_start_once(seed):
     assert [end.sequence for end in ends] == sequences
     starts = {s[: i + 1] for s in sequences for i in range(len(s))}
     assert sum(len(span.tokens) for span in spans) == len(starts)
+
+
+def test_two_lanes_give_the_states_of_one(family, monkeypatch):
+    model, _, expected = family
+    monkeypatch.setattr(lanes, "_LEAST_TOKENS", 1)
+    monkeypatch.setattr(torch, "get_num_threads", lambda: 2)
+    assert len(lanes.divide([[Span((1, 2))], [Span((3, 4))]])) == 2
+    assert error(model.read(PROMPTS), np.array([states[:, -1] for states, _ in expected])) < 1e-4
