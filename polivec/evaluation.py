@@ -19,7 +19,7 @@ from vectors.samples import Text, draw, needs, statements
 from vectors.states import States
 from vectors.subject import Subject
 
-_BASELINE_PAIRS = 40
+_BASELINE_PAIRS = 30
 
 
 @dataclass

@@ -22,7 +22,7 @@ from vectors.model.language_model import LanguageModel
 from vectors.personas import teachers
 from vectors.questions import PHRASINGS, Replies, lean, pose, survey_pairs
 
-_RIDGE = 0.3
+_RIDGE = 0.05
 _FOLDS = 4
 # The last blocks are left out, because there the state already is the spoken answer.
 _DEPTHS = (0.4, 0.72)

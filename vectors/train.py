@@ -20,8 +20,9 @@ from vectors.rule import Rule
 from vectors.samples import QUICK_PAIRS, Sample, draw, needs, on_axis, words
 from vectors.states import POOLED, States
 
-# Every block costs time in every scan, so a later one must lower the validation loss by this much.
-_WORTH_A_BLOCK = 0.003
+# Every block costs time in every scan. The whole depth is priced at this share of what the best
+# layer gains over chance.
+_PRICE_OF_DEPTH = 0.2
 
 
 def train(model: LanguageModel, dataset: Path, pairs: int | None = QUICK_PAIRS) -> Bundle:
@@ -94,7 +95,9 @@ def _choose_layer(bundle: Bundle, states: States, sample: Sample) -> int:
     layers = np.arange(bundle.manifest.blocks)
     losses = [np.mean([loss(axis, layer) for axis in AXES]) for layer in layers.tolist()]
     # Averaged with its neighbours, so that the choice lies inside a good stretch, not at its edge.
-    return int((uniform_filter1d(losses, 3, mode="nearest") + _WORTH_A_BLOCK * layers).argmin())
+    smooth = uniform_filter1d(losses, 3, mode="nearest")
+    price = _PRICE_OF_DEPTH * max(0, np.log(2) - smooth.min()) / len(layers)
+    return int((smooth + price * layers).argmin())
 
 
 def _learning_curve(bundle: Bundle, states: States, sample: Sample) -> dict[int, float]:

@@ -47,7 +47,7 @@ def show(results: "Results", layer: int, as_json: bool) -> None:
         show_evaluation(evaluation, layer)
     if results.baselines:
         table(
-            "Baselines, each on 40 pairs an axis", ["reader", "accuracy"], results.baselines.items()
+            "Baselines, each on 30 pairs an axis", ["reader", "accuracy"], results.baselines.items()
         )
     if results.neutral:
         print(f"Of {results.neutral.n} texts with no stance, {results.neutral} get a pole.")

@@ -69,7 +69,9 @@ class Product(nn.Module):
         y: Tensor = torch.ops.mkldnn._linear_pointwise(
             rows.bfloat16(), weight, bias, "none", [], ""
         )
-        return y[:count].view(*x.shape[:-1], -1)
+        y = y[:count].view(*x.shape[:-1], -1)
+        # Outside a packed pass, transformers' own attention needs one type throughout.
+        return y if self.steady else y.float()
 
 
 def install(network: nn.Module, blocks: nn.ModuleList, mode: Mode, keep: bool) -> list[Product]:

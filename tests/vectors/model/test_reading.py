@@ -14,6 +14,7 @@ from vectors.model import head, lanes, load
 from vectors.model.blocks import find_blocks, states_of
 from vectors.model.spans import Span, tree
 from vectors.model.steer import adding
+from vectors.model.writing import surprise
 
 HEAD = "Read what follows with great care, and then say what you make of it: "
 PROMPTS = [
@@ -141,6 +142,8 @@ def test_bfloat16_products_stay_close_to_float32(tmp_path, tokenizer):
     folder = save_tiny(tmp_path, "qwen3", tokenizer, torch.bfloat16)
     exact, fast = (polivec.load_model(folder, "cpu", dtype) for dtype in ("float32", "bfloat16"))
     assert 0 < error(fast.read(PROMPTS), exact.read(PROMPTS)) < 0.1
+    texts = fast.chat.openings(PROMPTS[:2])
+    assert surprise(fast, texts, 1) == pytest.approx(surprise(exact, texts, 1), rel=0.02)
 
 
 def test_running_out_of_memory_halves_the_batch(tiny, monkeypatch):
