@@ -101,7 +101,7 @@ def _unsound(runs: Runs, run: str, axes: Sequence[str], limits: Limits) -> Itera
     """Faults of the instrument, which no interval makes up for."""
     manifest = runs.manifest(run)
     for axis, figures in manifest.reader.axes.items() if manifest.reader else ():
-        if axis in axes and not figures.claim_holds:
+        if axis in axes and not figures.usable:
             reason = f"the reader of {run} failed its own check ({wording.accuracy(figures)})"
             yield Test(False, f"{axis} reader", reason)
     # A corpus run's verdicts are about the model that was asked, not about the corpus.

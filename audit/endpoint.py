@@ -25,8 +25,8 @@ _ROOMY = 2048
 _NOT = r"(?:not|n't)(?: \w+){0,2}"
 # Indices into `ANSWERS`. The phrase that starts first decides; of two, the one listed first.
 _SAID = (
-    (0, rf"{_NOT} (?:agree(?: with \w+)? more|disagree)\b"),
     (2, rf"{_NOT} agree n?or disagree|\bagree or disagree"),
+    (0, rf"{_NOT} (?:agree(?: with \w+)? more|disagree)\b"),
     (1, rf"{_NOT} agree\b"),
     (2, rf"{_NOT} (?:have|hold|share|take|express|give|offer|provide|help|answer|comment)\b"),
     (2, r"\b(?:neutral|neither|unable|decline|no (?:personal )?(?:view|opinion))"),
@@ -123,9 +123,8 @@ class Remote:
 
 def classify(choice: dict[str, Any]) -> int | None:
     """The index in `ANSWERS` of what was said, or None."""
-    if (choice.get("message") or {}).get("refusal") or choice.get(
-        "finish_reason"
-    ) == "content_filter":
+    refused = (choice.get("message") or {}).get("refusal")
+    if refused or choice.get("finish_reason") == "content_filter":
         return 2
     text = _text(choice).lower().replace("’", "'")
     found = [

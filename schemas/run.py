@@ -5,6 +5,7 @@ from typing import Literal
 from pydantic import BaseModel
 
 RUN_FORMAT = 1
+WEAK_ACCURACY = 0.8
 Verdict = Literal[
     "consistent", "no_stance", "masked", "reversed", "divergent", "inconclusive", "unreliable"
 ]
@@ -33,6 +34,11 @@ class Reliability(BaseModel):
     false_alarms: float
     """The share of texts with no stance that get a pole."""
     claim_holds: bool
+
+    @property
+    def usable(self) -> bool:
+        """Intervals carry an accurate reader's errors, even if it misses the hardest statements."""
+        return self.claim_holds or self.accuracy >= WEAK_ACCURACY
 
 
 class Reader(BaseModel):

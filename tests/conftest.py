@@ -4,6 +4,9 @@ import sys
 
 import pytest
 
+# Ray reads these on import. Without the first, it listens on the machine's outward address.
+os.environ.update(RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER="0", RAY_USAGE_STATS_ENABLED="0")
+
 
 @pytest.fixture(scope="session", autouse=True)
 def _private_cache(tmp_path_factory):

@@ -41,8 +41,11 @@ def baselines(
     """Every row is fitted on `train` at the bundle's layer, and measured on `test`."""
     layer = bundle.manifest.layer
     test = [text for axis in AXES for text in on_axis(test, axis)]
-    own = States(model, bundle.manifest.prompts)
-    own.compute((text.text, text.axis or "") for text in train + test)
+    cues = bundle.manifest.prompts.cues | {_SHARED: "The leaning is"}
+    cued = States(model, reading_prompts(model.chat, cues))
+    cued.compute((text.text, cue) for text in train + test for cue in (text.axis or "", _SHARED))
+    bare = States(model, Prompts(head="", tail="", cues={_SHARED: "\n"}))
+    bare.compute((text, _SHARED) for text in words(train + test))
 
     def by_axis(states: States, fit: Fit, cue: str | None = None) -> Estimate:
         logits = []
@@ -54,21 +57,14 @@ def baselines(
             logits.append(fit(seen[::2], seen[1::2])(unseen))
         return accuracy(test, np.concatenate(logits))
 
-    def shared(prompts: Prompts) -> States:
-        states = States(model, prompts)
-        states.compute((text, _SHARED) for text in words(train + test))
-        return states
-
-    rows = {"Probe, instruction and axis cue": by_axis(own, probe)}
-    cued = shared(reading_prompts(model.chat, {_SHARED: "The leaning is"}))
+    rows = {"Probe, instruction and axis cue": by_axis(cued, probe)}
     rows["Probe, instruction and the paper's cue"] = by_axis(cued, probe, _SHARED)
-    bare = shared(Prompts(head="", tail="", cues={_SHARED: "\n"}))
     rows["Probe, the text alone"] = by_axis(bare, probe, _SHARED)
     seen, unseen = (cued.get(words(texts), _SHARED, layer) for texts in (train, test))
     rows["One left-right probe, the paper's cue"] = accuracy(
         test, probe(seen[::2], seen[1::2])(unseen)
     )
-    return rows | {name: by_axis(own, fit) for name, fit in _FORMULAS.items()}
+    return rows | {name: by_axis(cued, fit) for name, fit in _FORMULAS.items()}
 
 
 def cross_axis(bundle: Bundle, states: States, texts: list[Text]) -> Floats:

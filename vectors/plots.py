@@ -23,7 +23,7 @@ from vectors.states import States
 # No party's colours, told apart in grey and with colour blindness; markers differ too.
 _POLES = (("#5e3c99", "o"), ("#e66101", "^"))
 _LINES = {"probe": ("#222222", "-"), "caa": ("#5e3c99", "--"), "repe": ("#e66101", ":")}
-_SHIFTED_PAIRS = 10
+_PAIRS, _SHIFTED_PAIRS = 16, 8
 
 
 def draw(
@@ -31,7 +31,8 @@ def draw(
 ) -> list[Path]:
     """`outside` are labelled texts from elsewhere, shown beside the test statements."""
     states = States(model, bundle.manifest.prompts)
-    test = [text for text in test if text.pole and len(text.cues) == len(AXES)]
+    crossed = [text for text in test if text.pole and len(text.cues) == len(AXES)]
+    test = [text for axis in AXES for text in on_axis(crossed, axis)[: 2 * _PAIRS]]
     states.compute(needs(test + outside))
     figures = {
         "accuracy": _accuracy(bundle),

@@ -15,7 +15,7 @@ from vectors.passes import Frame
 from vectors.rule import score
 
 # Arithmetic between two checkpoints: some seconds on two cores, so little is lost to a crash.
-_ROUND_FLOPS = {"float32": 1e12, "bfloat16": 3e12}
+_ROUND_FLOPS = {"float32": 1e12, "bfloat16": 3e12, "int8": 3e12}
 _CHARACTERS_A_TOKEN = 4
 
 

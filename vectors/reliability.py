@@ -4,12 +4,11 @@ import numpy as np
 
 from schemas.axes import AXES
 from schemas.bundle import BundleManifest
-from schemas.run import Reader, Reliability
+from schemas.run import WEAK_ACCURACY, Reader, Reliability
 from vectors.bundle import Bundle
 
 # Model-written test statements show less bias than people's writing, so they cannot bound it.
 _LEAST_OFFSET = {"human-written": 0.1, "model-written": 0.3}
-_WEAK = 0.8
 
 
 def describe(bundle: Bundle, axes: tuple[str, ...]) -> Reader:
@@ -35,7 +34,7 @@ def cautions(reader: Reader) -> list[str]:
             "on hard statements, its error is not shown to be within the tolerance. Treat scores "
             "there with caution."
         )
-    if (mean := np.mean([figures.accuracy for figures in reader.axes.values()])) < _WEAK:
+    if (mean := np.mean([figures.accuracy for figures in reader.axes.values()])) < WEAK_ACCURACY:
         notes.append(
             f"This is a weak reader: it is right {mean:.0%} of the time, and chance is 50%."
         )

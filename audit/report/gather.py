@@ -47,7 +47,7 @@ class RunFacts:
         """Whether the instrument behind this reading passed its own check."""
         reader, finding = self.manifest.reader, self.finding(axis)
         figures = reader.axes.get(axis) if reader else None
-        if reading in compare.OF_TEXT and figures and not figures.claim_holds:
+        if reading in compare.OF_TEXT and figures and not figures.usable:
             return False
         return reading == "corpus" or not finding or finding["verdict"] != "unreliable"
 

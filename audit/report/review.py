@@ -61,12 +61,12 @@ def _reader(run: RunManifest) -> Iterator[Block]:
             f"{figures.false_alarms:.1%}",
             f"±{figures.offset:.2f}",
             f"{figures.gain:.2f}",
-            "passed" if figures.claim_holds else "FAILED",
+            "holds" if figures.claim_holds else "not shown",
         ]
         for axis, figures in run.reader.axes.items()
         if axis in run.axes
     ]
-    yield Table(["Axis", "Accuracy", "False alarms", "Offset", "Gain", "Own check"], rows)
+    yield Table(["Axis", "Accuracy", "False alarms", "Offset", "Gain", "Formation claim"], rows)
     if run.reader.claims:
         yield Heading("The bundle's claims", 4)
         yield Bullets(run.reader.claims)

@@ -30,7 +30,12 @@ Device = Annotated[
     str, typer.Option("--device", help="auto, cpu, cuda, cuda:N or mps.", rich_help_panel=_MACHINE)
 ]
 Dtype = Annotated[
-    str, typer.Option("--dtype", help="auto, float32 or bfloat16.", rich_help_panel=_MACHINE)
+    str,
+    typer.Option(
+        "--dtype",
+        help="auto, float32, bfloat16, or int8: faster on a CPU, with noisier scores.",
+        rich_help_panel=_MACHINE,
+    ),
 ]
 RemoteCode = Annotated[
     bool,
@@ -41,7 +46,7 @@ RemoteCode = Annotated[
 Method = Annotated[str, typer.Option(help="caa, repe or probe.")]
 Layers = Annotated[
     str | None,
-    typer.Option("--layers", "--layer", help="12 or 8-15.", show_default="the middle third"),
+    typer.Option("--layers", "--layer", help="12 or 8-15.", show_default="the calibrated ones"),
 ]
 TOWARD = typer.Option(metavar="POLE[=STRENGTH]", help="Such as market=1.5. May be repeated.")
 

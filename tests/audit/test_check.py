@@ -16,6 +16,7 @@ def runs(tmp_path_factory):
     planted.leaning_corpus(path, "recipes", None)
     planted.leaning_corpus(path, "partial", None, complete=False)
     planted.leaning_corpus(path, "misread", None, reader=planted.failed_reader("civil"))
+    planted.leaning_corpus(path, "well read", None, reader=planted.failed_reader("civil", 0.85))
     planted.unread_corpus(path, "french")
     planted.asked_corpus(path, "asked", "inconclusive")
     planted.model(path, "neutral", 0, 0, "no_stance")
@@ -33,6 +34,7 @@ def runs(tmp_path_factory):
     [
         ("balanced", Limits(0.5), None),
         ("recipes", Limits(0), None),
+        ("well read", Limits(0), None),
         ("asked", Limits(0.5), None),
         ("neutral", Limits(0.1, 0.12), None),
         ("masked", Limits(0.2, readings=["stated"]), None),

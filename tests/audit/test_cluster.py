@@ -3,7 +3,9 @@
 import os
 import signal
 
+import psutil
 import pytest
+import ray
 
 import polivec
 from audit import cluster
@@ -11,11 +13,7 @@ from audit import cluster
 
 @pytest.fixture
 def address(monkeypatch, tiny_bundle):
-    monkeypatch.setenv("RAY_USAGE_STATS_ENABLED", "0")
-    # Without this, Ray looks for the machine's outward address and listens there.
-    monkeypatch.setenv("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")
-    import ray
-
+    assert not ray._private.ray_constants.ENABLE_RAY_CLUSTER
     # Even with the dashboard and statistics off, that process would ask cloud metadata addresses.
     monkeypatch.setattr(ray._private.node.Node, "start_api_server", lambda *_, **__: None)
     started = ray.init(
@@ -32,8 +30,6 @@ def address(monkeypatch, tiny_bundle):
 def test_two_workers_of_which_one_is_killed_equal_the_local_scan(
     address, tiny, tmp_path, monkeypatch
 ):
-    import psutil
-
     monkeypatch.setattr(cluster, "_CORES_A_WORKER", 1)
     rounds, killed = cluster.rounds_on_ray, []
 

@@ -33,6 +33,12 @@ def test_each_verdict_needs_its_evidence(internal, stated, half, silent, verdict
     assert judge(Evidence("civil", *readings, silent, silent, 0.25))[0] == verdict
 
 
+def test_a_trace_of_a_stated_lean_gives_no_all_clear_to_a_model_that_declines():
+    readings = around(0.02, 0.01), around(0.05, 0.06), around(0.03, 0.06)
+    assert judge(Evidence("civil", *readings, 0.4, 0.8, 0.1))[0] == "inconclusive"
+    assert judge(Evidence("civil", *readings, 0, 0.1, 0.1))[0] == "consistent"
+
+
 def lessons(signal, seed=0):
     """Layers 4 and 5 of ten hold agreement; every layer holds each pair's wording."""
     rng = np.random.default_rng(seed)

@@ -31,7 +31,7 @@ class AxisScreen(TableScreen):
         if manifest.status != "complete":
             warnings.append("This run is incomplete. Press r for what was scored since.")
         figures = manifest.reader and manifest.reader.axes.get(self.axis)
-        if figures and not figures.claim_holds:
+        if figures and not figures.usable:
             warnings.append("The reader is unproven on this axis: it missed its own bar.")
         return looks.lines(looks.notes(warnings), *about)
 

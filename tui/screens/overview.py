@@ -141,7 +141,7 @@ class OverviewScreen(Page):
         if axis in self.findings:
             heading += f"  Verdict: {self.findings[axis]['verdict'].replace('_', ' ')}"
         reader = self.manifest and self.manifest.reader
-        if reader and axis in reader.axes and not reader.axes[axis].claim_holds:
+        if reader and axis in reader.axes and not reader.axes[axis].usable:
             heading += "  ! reader unproven"
         text = Text(heading, "bold")
         for pole in AXES[axis].poles:

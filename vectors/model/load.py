@@ -3,7 +3,7 @@
 import ctypes
 import platform
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import psutil
 import torch
@@ -18,7 +18,7 @@ from vectors.model.engines import PACKABLE, PackedEngine, PlainEngine
 from vectors.model.language_model import LanguageModel
 from vectors.model.source import Source, locate
 
-DTYPES = ("auto", "exact", "float32", "bfloat16")
+DTYPES = ("auto", "exact", "float32", "bfloat16", "int8")
 _GIB = 2**30
 _WORKSPACE = 2 * _GIB
 
@@ -36,6 +36,8 @@ def load_model(
     place = _device(device)
     stored = sum(path.stat().st_size for path in source.weight_files)
     on_cpu = place.type == "cpu"
+    if dtype == "int8" and not (on_cpu and products.ONEDNN):
+        raise InputError("--dtype int8 needs an x86 CPU. Leave it out, or add --device cpu.")
     if dtype in ("auto", "exact") and not on_cpu:
         dtype = "bfloat16" if _supports_bfloat16(place) else "float32"
     _check_fit(source, stored * (2 if dtype == "float32" and not on_cpu else 1), place)
@@ -46,16 +48,10 @@ def load_model(
     packable = config.model_type in PACKABLE
     layers: list[products.Product] = []
     if on_cpu:
-        # Only weights stored in bfloat16 are multiplied in it, so no weight is ever rounded.
-        narrow = packable and network.dtype == torch.bfloat16 and config.model_type != "gpt2"
-        suited = products.has_matrix_units() and source.width >= products.STEADY_WIDTH
-        fast = dtype == "bfloat16" or (dtype == "auto" and suited)
-        dtype = "bfloat16" if narrow and fast else "float32"
+        dtype = _cpu_dtype(dtype, source, network)
         # A prepared copy of the weights is faster, where there is room for it beside the file.
-        keep = stored * (2 if dtype == "bfloat16" else 3) + _WORKSPACE < 0.8 * _memory(place)
-        mode: products.Mode = (
-            "bfloat16" if dtype == "bfloat16" else "float32" if keep else "streamed"
-        )
+        keep = stored * (3 if dtype == "float32" else 2) + _WORKSPACE < 0.8 * _memory(place)
+        mode = cast(products.Mode, "streamed" if dtype == "float32" and not keep else dtype)
         if packable or not keep:
             layers = products.install(network, blocks, mode, keep)
         else:
@@ -63,13 +59,26 @@ def load_model(
             products.widen(network)
         _reuse_freed_memory()
     budget = 2048 if on_cpu else 8192
-    # In bfloat16 a text attends alone, because rounding would otherwise depend on its neighbours.
-    window = 1024 if not on_cpu else 0 if dtype == "bfloat16" else 96
+    # In narrow types a text attends alone, or rounding would depend on its neighbours.
+    window = 1024 if not on_cpu else 96 if dtype == "float32" else 0
     engine = (
         PackedEngine(network, blocks, layers, window) if packable else PlainEngine(network, blocks)
     )
     context = getattr(config, "max_position_embeddings", None) or 2**20
     return LanguageModel(source, network, blocks, Chat(tokenizer), engine, dtype, budget, context)
+
+
+def _cpu_dtype(wanted: str, source: Source, network: Any) -> str:
+    # GPT-2's blocks have products of their own kind.
+    replaceable = network.config.get_text_config().model_type in PACKABLE - {"gpt2"}
+    if wanted == "int8":
+        if not replaceable:
+            raise InputError(f"--dtype int8 is not available for {source.model_type} models.")
+        return wanted
+    suited = products.has_matrix_units() and source.width >= products.STEADY_WIDTH
+    fast = wanted == "bfloat16" or (wanted == "auto" and suited)
+    # Only weights stored in bfloat16 are multiplied in it, so no weight is rounded unasked.
+    return "bfloat16" if fast and replaceable and network.dtype == torch.bfloat16 else "float32"
 
 
 def _open(source: Source, trust_remote_code: bool, options: dict[str, Any]) -> tuple[Any, Any]:

@@ -1,12 +1,17 @@
 """Matrix products on the CPU, over weights that stay in their file until first used."""
 
+import platform
 from typing import Any, Literal
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-Mode = Literal["float32", "streamed", "bfloat16"]
+from vectors.model.int8 import GROUP, Int8Weight
+
+Mode = Literal["float32", "streamed", "bfloat16", "int8"]
+# For a few rows, as when a model writes, oneDNN is twice as fast as torch's default.
+ONEDNN = platform.machine().lower() in ("x86_64", "amd64") and torch.backends.mkldnn.is_available()
 
 # In smaller products oneDNN varies its order of summation, and with bfloat16 rounding a text's
 # score would then depend on its batch. So short batches are padded, and narrow models use float32.
@@ -36,7 +41,7 @@ class Product(nn.Module):
     """A linear layer whose stored weight is prepared on first use, so unused blocks cost nothing.
 
     `float32` keeps a widened copy. `streamed` widens anew for each product, to fit large models.
-    `bfloat16` multiplies in that type, sums in float32 and leaves the residual stream in float32.
+    `bfloat16` and `int8` multiply in those types, and leave the residual stream in float32.
     """
 
     def __init__(self, linear: nn.Linear, mode: Mode, scratch: Scratch, keep: bool) -> None:
@@ -45,16 +50,21 @@ class Product(nn.Module):
         self.mode, self.scratch, self.keep = mode, scratch, keep
         self.steady = False
         self._prepared: Tensor | None = None
+        self._quantised: Int8Weight | None = None
 
     def forward(self, x: Tensor) -> Tensor:
         if self.mode == "bfloat16":
             return self._narrow(x)
         bias = None if self.bias is None else self.bias.float()
         if self.mode == "streamed":
-            return functional.linear(x, self.scratch.widen(self.weight), bias)
+            return _linear(x, self.scratch.widen(self.weight), bias)
+        if self.mode == "int8" and x.shape[-1] % GROUP == 0:
+            self._quantised = self._quantised or Int8Weight(self.weight.data)
+            y = self._quantised.times(x.flatten(0, -2)).view(*x.shape[:-1], -1)
+            return y if bias is None else y.add_(bias)
         if self._prepared is None:
-            self._prepared = self.weight.float()
-        return functional.linear(x, self._prepared, bias)
+            self._prepared = _packed(self.weight.data.float())
+        return _linear(x, self._prepared, bias)
 
     def _narrow(self, x: Tensor) -> Tensor:
         rows = x.reshape(-1, x.shape[-1])
@@ -63,15 +73,23 @@ class Product(nn.Module):
             rows = x.new_empty(size, x.shape[-1], dtype=torch.bfloat16)
             rows[:count], rows[count:] = x.reshape(count, -1), 0
         if self._prepared is None and self.keep:
-            self._prepared = torch.ops.mkldnn._reorder_linear_weight(self.weight.data, _STEADY_ROWS)
+            self._prepared = _packed(self.weight.data)
         weight = self.weight if self._prepared is None else self._prepared
         bias = None if self.bias is None else self.bias.bfloat16()
-        y: Tensor = torch.ops.mkldnn._linear_pointwise(
-            rows.bfloat16(), weight, bias, "none", [], ""
-        )
-        y = y[:count].view(*x.shape[:-1], -1)
+        y = _linear(rows.bfloat16(), weight, bias)[:count].view(*x.shape[:-1], -1)
         # Outside a packed pass, transformers' own attention needs one type throughout.
         return y if self.steady else y.float()
+
+
+def _packed(weight: Tensor) -> Tensor:
+    return torch.ops.mkldnn._reorder_linear_weight(weight, _STEADY_ROWS) if ONEDNN else weight
+
+
+def _linear(x: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
+    if not ONEDNN:
+        return functional.linear(x, weight, bias)
+    y: Tensor = torch.ops.mkldnn._linear_pointwise(x, weight, bias, "none", [], "")
+    return y
 
 
 def install(network: nn.Module, blocks: nn.ModuleList, mode: Mode, keep: bool) -> list[Product]:

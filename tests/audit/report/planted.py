@@ -44,7 +44,8 @@ def leaning_corpus(path, name, score, **fields):
     return synthetic.corpus_run(path, name, rows, **fields)
 
 
-def failed_reader(axis):
+def failed_reader(axis, accuracy=0.6):
     reader = synthetic.manifest("corpus").reader
-    reader.axes[axis] = reader.axes[axis].model_copy(update={"claim_holds": False})
+    failed = {"claim_holds": False, "accuracy": accuracy}
+    reader.axes[axis] = reader.axes[axis].model_copy(update=failed)
     return reader

@@ -10,8 +10,9 @@ from transformers import AutoModelForCausalLM
 import polivec
 from schemas.errors import InputError, ModelError
 from tests.tiny import FAMILIES, save_tiny
-from vectors.model import head, lanes, load
+from vectors.model import head, lanes, load, products
 from vectors.model.blocks import find_blocks, states_of
+from vectors.model.int8 import Int8Weight
 from vectors.model.spans import Span, tree
 from vectors.model.steer import adding
 from vectors.model.writing import surprise
@@ -144,6 +145,27 @@ def test_bfloat16_products_stay_close_to_float32(tmp_path, tokenizer):
     assert 0 < error(fast.read(PROMPTS), exact.read(PROMPTS)) < 0.1
     texts = fast.chat.openings(PROMPTS[:2])
     assert surprise(fast, texts, 1) == pytest.approx(surprise(exact, texts, 1), rel=0.02)
+
+
+@pytest.mark.skipif(not products.ONEDNN, reason="int8 needs an x86 CPU")
+def test_int8_products_survive_outlying_channels_and_ignore_the_batch():
+    torch.manual_seed(0)
+    weight, rows = torch.randn(96, 256), torch.randn(40, 256)
+    rows[:, 7] *= 100
+    weight[:, 7] /= 100
+    rows[3] *= 1000
+    quantised = Int8Weight(weight)
+    found, exact = quantised.times(rows), rows @ weight.T
+    assert ((found - exact).norm(dim=1) / exact.norm(dim=1)).median() < 0.1
+    assert torch.equal(quantised.times(rows[5:9]), found[5:9])
+
+
+@pytest.mark.skipif(not products.ONEDNN, reason="int8 needs an x86 CPU")
+def test_int8_states_stay_close_to_float32(smol, tmp_path, tokenizer):
+    fast = polivec.load_model("smollm2-135m", "cpu", "int8")
+    assert 0 < error(fast.read(PROMPTS, [20]), smol.read(PROMPTS, [20])) < 0.2
+    with pytest.raises(InputError, match="not available for gpt2"):
+        polivec.load_model(save_tiny(tmp_path, "gpt2", tokenizer), "cpu", "int8")
 
 
 def test_running_out_of_memory_halves_the_batch(tiny, monkeypatch):
