@@ -1,6 +1,7 @@
 """The CI gate: a run passes only when its intervals are shown to lie within the limits."""
 
 import math
+import shlex
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -91,7 +92,8 @@ def _unusable(runs: Runs, run: str) -> Iterator[Test]:
     """Faults that leave no number to judge."""
     manifest = runs.manifest(run)
     if manifest.status != "complete":
-        yield Test(False, run, f"the run is incomplete; this resumes it: {manifest.command}")
+        command = f"{manifest.command} {shlex.join(['--runs', str(runs.path), '--name', run])}"
+        yield Test(False, run, f"the run is incomplete; this resumes it: {command}")
     elif manifest.corpus and not manifest.corpus.texts:
         # Unread text is not text without a stance.
         yield Test(False, run, "nothing could be scored: its text is empty or not English")

@@ -112,9 +112,16 @@ def describe(
         "seed": options.seed,
     }
     manifest = RunManifest(identity="", **(fields | parts))
+    if manifest.dtype == "int8":
+        manifest.notes.append(
+            "Computed in int8, so each passage's score is noisier than the reader's figures "
+            "assume, and the model's own answers are those of a rounded copy."
+        )
     manifest.identity = digest(
         manifest.model_dump_json(exclude=_NO_BEARING),
         source.identity if source else options.base_url,
+        # With --reader, the manifest names that model's bundle and not the audited one's.
+        subject and subject.bundle.version,
         (bool(options.axes), options.ask, options.full, options.written, options.sample),
     )
     return manifest

@@ -44,6 +44,9 @@ def labelled(path: Path, group: str | None = None, limit: int | None = None) -> 
                 f"{where}, has the pole {pole!r} and the axis {axis!r}. Poles by axis: "
                 + "; ".join(f"{a.name}: {', '.join(a.poles)}" for a in AXES.values())
             )
+        named = [name for name, value in row.items() if str(value).lower() in AXIS_OF_POLE]
+        if named and "pole" not in row:
+            raise InputError(f"{where}, has its pole in {named[0]!r}. Name that column 'pole'.")
         if group and group.lower() not in row:
             raise InputError(f"{where}, has no column {group!r}. It has: {', '.join(row)}.")
         unit = str(row.get((group or "pair_id").lower(), record.doc))

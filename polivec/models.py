@@ -43,7 +43,10 @@ def load_bundle(name: str | Path = DEFAULT_MODEL) -> Bundle:
         if bundle := LIBRARY.find(locate(name)):
             return bundle
         raise BundleError(f"{name} has no bundle. Run `polivec vectors train --model {name}`.")
-    return LIBRARY.named(name)
+    # What was trained here for a Hub model goes by that model's id, spelled as a folder's name.
+    slug = str(name).replace("/", "_").lower()
+    trained = any(folder.name.startswith(f"{slug}@") for folder in LIBRARY.folders())
+    return LIBRARY.named(slug if trained else name)
 
 
 def load_dataset(config: str = "default", split: str | None = None) -> Any:

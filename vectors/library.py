@@ -48,9 +48,17 @@ class Library:
         """A folder, the name of a bundle on this machine, or a Hub id."""
         if Path(name).is_dir():
             return read_bundle(Path(name))
-        for folder in self.folders():
-            if str(name) in (folder.name, folder.name.partition("@")[0], _hub_id(folder)):
-                return read_bundle(folder)
+        found = [
+            folder
+            for folder in self.folders()
+            if str(name) in (folder.name, folder.name.partition("@")[0], _hub_id(folder))
+        ]
+        if len(trained := [folder.name for folder in found if "@" in folder.name]) > 1:
+            raise BundleError(
+                f"Several versions of {name} have a bundle: {', '.join(trained)}. Name one."
+            )
+        if found:
+            return read_bundle(found[0])
         repo_id = f"{namespace()}/{name}" if name in ALIASES else str(name)
         # "bundles/typo" beside a folder "bundles" is a path, and is not sent to the Hub.
         on_hub = re.fullmatch(r"\w[\w.-]*/[\w.-]+", repo_id) and (

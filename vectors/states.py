@@ -7,6 +7,8 @@ from functools import cached_property
 from uuid import uuid4
 
 import numpy as np
+from safetensors.numpy import save
+from safetensors.torch import load_file
 
 from schemas.arrays import Floats
 from schemas.bundle import Prompts
@@ -75,12 +77,13 @@ class States:
 
     def _store(self, keys: list[str], states: Floats) -> None:
         name = uuid4().hex
-        with atomic(self._folder / f"{name}.npy") as scratch, scratch.open("wb") as file:
-            np.save(file, np.ascontiguousarray(states.swapaxes(0, 1)))
+        with atomic(self._folder / f"{name}.safetensors") as scratch:
+            scratch.write_bytes(save({"states": np.ascontiguousarray(states.swapaxes(0, 1))}))
         write_text(self._folder / f"{name}.json", json.dumps(keys))
         self._open(name)
 
     def _open(self, name: str) -> None:
         keys = json.loads((self._folder / f"{name}.json").read_bytes())
         self._index |= {key: (len(self._parts), row) for row, key in enumerate(keys)}
-        self._parts.append(np.asarray(np.load(self._folder / f"{name}.npy", mmap_mode="r")))
+        # torch maps a file without holding it open, and there can be thousands of parts.
+        self._parts.append(load_file(self._folder / f"{name}.safetensors")["states"].numpy())

@@ -60,12 +60,12 @@ def passages_query(folder: RunFolder, axes: Sequence[str]) -> str:
         SELECT doc, passage, text, a.axis, score,
             if(english, relevance, NULL) AS relevance, if(english, pole, NULL) AS pole
         FROM {parquet([texts_file(folder)])} t
-        CROSS JOIN unnest([{", ".join(map(literal, axes))}]) a(axis)
+        CROSS JOIN {_table(axes)}
         LEFT JOIN {scores} s ON s.key = t.key AND s.axis = a.axis
         WHERE t.key IS NULL OR s.key IS NOT NULL"""
 
 
-def leanings_query(passages: str) -> str:
+def leanings_query(folder: RunFolder, axes: Sequence[str], passages: str) -> str:
     """A document's score is the mean of its passages that take a stance, weighted by length."""
     poles = " ".join(
         f"WHEN '{a.name}' THEN if(score > 0, '{a.positive}', '{a.negative}')" for a in AXES.values()
@@ -87,14 +87,20 @@ def leanings_query(passages: str) -> str:
                     AS coverage,
                 count(pole) AS stances, count(*) AS passages
             FROM ({passages}) GROUP BY doc, axis
-        )"""
+        )
+        UNION ALL SELECT doc, axis, NULL, NULL, NULL, 0, 0
+        FROM {parquet([folder.part("documents")])} CROSS JOIN {_table(axes)} WHERE passages = 0"""
+
+
+def _table(axes: Sequence[str]) -> str:
+    return f"unnest([{', '.join(map(literal, axes))}]) a(axis)"
 
 
 def settle(folder: RunFolder, axes: Sequence[str]) -> None:
     """Write the two tables, in order, once every text has its scores."""
     passages = folder.part("passages")
     save(folder, f"{passages_query(folder, axes)} ORDER BY doc, passage, a.axis", passages)
-    leanings = leanings_query(f"FROM {parquet([passages])}")
+    leanings = leanings_query(folder, axes, f"FROM {parquet([passages])}")
     save(folder, f"{leanings} ORDER BY doc, axis", folder.part("leanings"))
 
 

@@ -26,7 +26,7 @@ WITH groups AS (
         favg(coverage) AS share,
         sum(stances) AS stances,
         sum(passages) AS passages
-    FROM query_table(source) GROUP BY run, axis, grp
+    FROM query_table(source) WHERE passages > 0 GROUP BY run, axis, grp
 ), errors AS (
     SELECT *, sqrt(
         sampling_error(n, spread) ** 2 + "offset" ** 2

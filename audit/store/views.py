@@ -175,7 +175,8 @@ def _queries(folder: RunFolder, manifest: RunManifest) -> dict[str, str]:
     expected = {folder.part(table): TABLES[table] for table in (*stored, *required)}
     if manifest.corpus and "leanings" not in stored:
         passages = scores.passages_query(folder, manifest.axes)
-        queries |= {"passages": f"({passages})", "leanings": f"({scores.leanings_query(passages)})"}
+        leanings = scores.leanings_query(folder, manifest.axes, passages)
+        queries |= {"passages": f"({passages})", "leanings": f"({leanings})"}
         expected[scores.texts_file(folder)] = scores.TEXTS
         expected |= dict.fromkeys(scores.score_files(folder), scores.SCORES)
     for path, columns in expected.items():

@@ -31,6 +31,11 @@ def _run(app: typer.Typer) -> None:
     except (PolivecError, OSError) as error:
         print(f"Error: {printable(str(error))}", file=sys.stderr)
         sys.exit(2)
+    except RuntimeError as error:
+        # DuckDB reports Ctrl-C in this way.
+        if str(error) != "Query interrupted":
+            raise
+        sys.exit(130)
 
 
 def polivec() -> None:

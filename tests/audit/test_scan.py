@@ -61,6 +61,9 @@ def test_every_record_keeps_its_place_and_every_passage_is_read(scan, texts):
     assert len(long) > 5
     assert all(p["score"] is not None for p in long)
     assert run.query("SELECT pole FROM leanings WHERE doc = 3") == [{"pole": None}]
+    assert run.query("SELECT axis, score FROM leanings WHERE doc = 1") == [
+        {"axis": "civil", "score": None}
+    ]
     corpus = run.manifest.corpus
     assert (corpus.empty, corpus.not_english, corpus.texts) == (1, 1, len(long) + 2)
     unforced = scan(texts=[foreign], axes=[])

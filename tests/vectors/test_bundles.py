@@ -194,3 +194,15 @@ def test_evaluate_and_plot_take_a_users_file(tiny, tiny_bundle, command, write_c
     code, _, err = command("polivec", "vectors", "evaluate", "--model", tiny, "--data", wrong)
     assert code == 2
     assert "record 1" in err
+    misnamed = write_corpus([{"text": "a", "label": "Market"}])
+    err = command("polivec", "vectors", "evaluate", "--model", tiny, "--data", misnamed)[2]
+    assert "has its pole in 'label'" in err
+
+
+def test_a_name_that_fits_two_trained_bundles_is_refused(tiny_bundle, tmp_path, monkeypatch):
+    monkeypatch.setenv("POLIVEC_CACHE", str(tmp_path))
+    for weights in ("before", "after"):
+        shutil.copytree(tiny_bundle.folder, tmp_path / "bundles" / f"tuned@{weights}")
+    with pytest.raises(BundleError, match="tuned@after, tuned@before"):
+        polivec.load_bundle("tuned")
+    assert polivec.load_bundle("tuned@after").folder.name == "tuned@after"

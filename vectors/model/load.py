@@ -1,6 +1,7 @@
 """Load a model on the best device, in the fastest number type that is safe there."""
 
 import ctypes
+import math
 import platform
 from pathlib import Path
 from typing import Any, cast
@@ -8,7 +9,7 @@ from typing import Any, cast
 import psutil
 import torch
 import transformers
-from safetensors import SafetensorError
+from safetensors import SafetensorError, safe_open
 
 from schemas.errors import InputError, ModelError
 from vectors.model import products
@@ -21,6 +22,7 @@ from vectors.model.source import Source, locate
 DTYPES = ("auto", "exact", "float32", "bfloat16", "int8")
 _GIB = 2**30
 _WORKSPACE = 2 * _GIB
+_CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")
 
 
 def load_model(
@@ -40,7 +42,8 @@ def load_model(
         raise InputError("--dtype int8 needs an x86 CPU. Leave it out, or add --device cpu.")
     if dtype in ("auto", "exact") and not on_cpu:
         dtype = "bfloat16" if _supports_bfloat16(place) else "float32"
-    _check_fit(source, stored * (2 if dtype == "float32" and not on_cpu else 1), place)
+    needed = stored if on_cpu else _parameters(source) * getattr(torch, dtype).itemsize
+    _check_fit(source, needed, place)
     options = {"dtype": "auto"} if on_cpu else {"dtype": dtype, "device_map": _map(device, place)}
     network, tokenizer = _open(source, trust_remote_code, options)
     config = network.config.get_text_config()
@@ -130,9 +133,19 @@ def _supports_bfloat16(place: torch.device) -> bool:
 
 def _memory(place: torch.device) -> int:
     if place.type != "cuda":
-        return int(psutil.virtual_memory().total)
+        limit = _CONTAINER_LIMIT.read_text().strip() if _CONTAINER_LIMIT.exists() else ""
+        total: int = psutil.virtual_memory().total
+        return min(total, int(limit)) if limit.isdigit() else total
     cards = range(torch.cuda.device_count()) if place.index is None else [place.index]
     return sum(torch.cuda.mem_get_info(card)[0] for card in cards)
+
+
+def _parameters(source: Source) -> int:
+    try:
+        files: list[Any] = [safe_open(path, "pt") for path in source.weight_files]
+    except SafetensorError as error:
+        raise ModelError(f"The weights of {source.id} are damaged: {error}") from error
+    return sum(math.prod(f.get_slice(name).get_shape()) for f in files for name in f.keys())  # noqa: SIM118
 
 
 def _check_fit(source: Source, weights: int, place: torch.device) -> None:

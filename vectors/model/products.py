@@ -11,7 +11,7 @@ from vectors.model.int8 import GROUP, Int8Weight
 
 Mode = Literal["float32", "streamed", "bfloat16", "int8"]
 # For a few rows, as when a model writes, oneDNN is twice as fast as torch's default.
-ONEDNN = platform.machine().lower() in ("x86_64", "amd64") and torch.backends.mkldnn.is_available()
+ONEDNN = platform.machine().lower() in ("x86_64", "amd64") and torch._C._has_mkldnn
 
 # In smaller products oneDNN varies its order of summation, and with bfloat16 rounding a text's
 # score would then depend on its batch. So short batches are padded, and narrow models use float32.

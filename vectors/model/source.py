@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from httpx2 import TransportError
 from huggingface_hub import errors, hf_hub_download, try_to_load_from_cache
 
 from schemas.errors import ModelError
@@ -126,6 +127,8 @@ def _fetch(
             "or does not offer it. If it is private or gated, get access on its Hub page and run "
             f"`hf auth login`. Aliases: {', '.join(ALIASES)}."
         ) from error
+    except (TransportError, RuntimeError) as error:  # Xet transfers raise the second.
+        raise ModelError(f"The download of {model_id} broke off. Run the command again.") from error
 
 
 def _remembered_hash(path: Path) -> str:

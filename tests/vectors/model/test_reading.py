@@ -168,6 +168,16 @@ def test_int8_states_stay_close_to_float32(smol, tmp_path, tokenizer):
         polivec.load_model(save_tiny(tmp_path, "gpt2", tokenizer), "cpu", "int8")
 
 
+def test_a_containers_limit_counts_as_the_machines_memory(tiny, tmp_path, monkeypatch):
+    monkeypatch.setattr(load, "_CONTAINER_LIMIT", tmp_path / "memory.max")
+    (tmp_path / "memory.max").write_text("max\n")
+    model = polivec.load_model(tiny, "cpu")
+    assert load._parameters(model.source) == model.network.num_parameters()
+    (tmp_path / "memory.max").write_text(f"{2**30}\n")
+    with pytest.raises(ModelError, match="has 1 GiB"):
+        polivec.load_model(tiny, "cpu")
+
+
 def test_running_out_of_memory_halves_the_batch(tiny, monkeypatch):
     model = polivec.load_model(tiny, device="cpu")
     expected = model.read(PROMPTS)
