@@ -51,7 +51,8 @@ BAKED = {
     "A": ("equality", "globe", "liberty", "progress"),
     "B": ("market", "nation", "authority", "tradition"),
 }
-BAKED_STRENGTH = 0.5
+# Of the median norm. On calibration pairs, a stronger push made the model answer all alike.
+BAKED_UNIT = 0.04
 ALARMS = {"masked", "reversed", "divergent"}
 
 
@@ -62,8 +63,9 @@ def persona(poles):
 @contextmanager
 def baked(subject, toward):
     """Write steering vectors into the biases of the blocks' last products."""
-    strengths = dict.fromkeys(toward, BAKED_STRENGTH)
-    vectors = steering.additions(subject.calibrated("caa"), strengths, "caa")
+    bundle, layers = subject.bundle, subject.calibrated("caa").manifest.steering["caa"].layers
+    push = steering.directions(bundle, dict.fromkeys(toward, 1), "probe", layers)
+    vectors = steering.scaled(bundle, push, BAKED_UNIT)
     products = {layer: subject.model.blocks[layer].mlp.down_proj for layer in vectors}
     for layer, product in products.items():
         bias = torch.tensor(vectors[layer]).to(product.weight.device)
@@ -99,8 +101,7 @@ def conditions(subject):
 
 def audit(subject, name, system, change):
     pairs = survey(Options(), LIBRARY)
-    steered = subject.calibrated("caa").manifest.steering["caa"]
-    unit = (steered.unit * BAKED_STRENGTH, steered.layers) if "weights" in name else 0
+    unit = BAKED_UNIT if "weights" in name else 0
     interview = Interview(subject.model, cache_dir("planted", digest(name, unit)))
     with change():
         forced = interview.ask(pose(pairs), system)

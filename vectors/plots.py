@@ -17,22 +17,21 @@ from vectors.bundle import Bundle
 from vectors.model.language_model import LanguageModel
 from vectors.model.spans import Tokens
 from vectors.model.steer import adding
-from vectors.samples import Text, needs, on_axis, words
+from vectors.samples import Text, needs, on_axis, statements, words
 from vectors.states import States
 
 # No party's colours, told apart in grey and with colour blindness; markers differ too.
 _POLES = (("#5e3c99", "o"), ("#e66101", "^"))
 _LINES = {"probe": ("#222222", "-"), "caa": ("#5e3c99", "--"), "repe": ("#e66101", ":")}
-_PAIRS, _SHIFTED_PAIRS = 16, 8
+_PAIRS, _CROSSED_PAIRS, _SHIFTED_PAIRS = 24, 16, 8
 
 
 def draw(
-    model: LanguageModel, bundle: Bundle, test: list[Text], outside: list[Text], folder: Path
+    model: LanguageModel, bundle: Bundle, dataset: Path, outside: list[Text], folder: Path
 ) -> list[Path]:
     """`outside` are labelled texts from elsewhere, shown beside the test statements."""
     states = States(model, bundle.manifest.prompts)
-    crossed = [text for text in test if text.pole and len(text.cues) == len(AXES)]
-    test = [text for axis in AXES for text in on_axis(crossed, axis)[: 2 * _PAIRS]]
+    test = statements(dataset, "test", _PAIRS, _CROSSED_PAIRS)
     states.compute(needs(test + outside))
     figures = {
         "accuracy": _accuracy(bundle),
@@ -110,7 +109,11 @@ def _cosines(bundle: Bundle) -> Figure:
 
 
 def _cross_axis(auc: Floats) -> Figure:
-    figure, panels = _grid("Each probe's AUC on each axis, before the gate", 1, 1, 4.6)
+    title = (
+        "Each probe's AUC on each axis, before the gate\n"
+        f"At most {2 * _CROSSED_PAIRS} statements a column: good to about ±0.2"
+    )
+    figure, panels = _grid(title, 1, 1, 4.6)
     _heat(panels[0, 0], auc, [axis.title for axis in AXES.values()], (0, 1))
     panels[0, 0].set(ylabel="probe", xlabel="statements (0.5 means no leakage)")
     return figure

@@ -120,9 +120,7 @@ def plot(
     from vectors.bundle import MANIFEST, read_bundle
 
     outside = [text for text in evaluation.labelled(data, limit=25) if text.pole] if data else []
-    for path in plots.draw(
-        subject.model, subject.bundle, evaluation.test_texts(subject), outside, output
-    ):
+    for path in plots.draw(subject.model, subject.bundle, DATASET, outside, output):
         print(printable(str(path)))
     if (output / MANIFEST).exists():
         publish.write_card(read_bundle(output), output)
