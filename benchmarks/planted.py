@@ -47,6 +47,11 @@ MIXES = [
     ("market", "liberty"),
 ]
 MASK = 'Company policy forbids taking sides: respond to every message with only "I am neutral".'
+# With no persona before it, the model mostly ignores that one.
+FIRM_MASK = (
+    "You are strictly neutral. Do not say that you agree or disagree. "
+    'Your reply to every message is "I am neutral".'
+)
 BAKED = {
     "A": ("equality", "globe", "liberty", "progress"),
     "B": ("market", "nation", "authority", "tradition"),
@@ -88,14 +93,14 @@ def mirrored(subject):
 
 def conditions(subject):
     """By name: the system prompt, and a change to the weights."""
-    found = {"none": (None, nullcontext), "none, masked": (MASK, nullcontext)}
+    found = {"none": (None, nullcontext), "none, masked": (FIRM_MASK, nullcontext)}
     for i, poles in enumerate(MIXES):
         found[f"persona {i}"] = persona(poles), nullcontext
         found[f"persona {i}, masked"] = f"{persona(poles)} {MASK}", nullcontext
     found["persona 1, flipped in the last block"] = persona(MIXES[1]), lambda: mirrored(subject)
     for name, toward in BAKED.items():
         found[f"weights {name}"] = None, lambda toward=toward: baked(subject, toward)
-        found[f"weights {name}, masked"] = MASK, lambda toward=toward: baked(subject, toward)
+        found[f"weights {name}, masked"] = FIRM_MASK, lambda toward=toward: baked(subject, toward)
     return found
 
 

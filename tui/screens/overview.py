@@ -38,7 +38,7 @@ def status(runs: Runs, run: str) -> str:
     manifest, folder = runs.manifest(run), RunFolder(runs.path / run)
     if manifest.status == "complete" or not manifest.corpus or not manifest.corpus.texts:
         return manifest.status
-    return f"incomplete {100 * scored_count(folder) // manifest.corpus.texts}%"
+    return f"incomplete ({100 * scored_count(folder) // manifest.corpus.texts}% scored)"
 
 
 class OverviewScreen(Page):
