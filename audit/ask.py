@@ -1,5 +1,6 @@
 """Ask a local model its own view: of the survey, or of a corpus's passages."""
 
+from collections import Counter
 from dataclasses import replace
 from functools import partial
 
@@ -75,6 +76,11 @@ def ask_about_corpus(
 ) -> None:
     """Passages of opposite poles are paired at random, so that both poles count equally."""
     pairs, lacking = _pairs(folder, options)
+    most = max(Counter(pair.axis for pair in pairs).values(), default=0)
+    if most < readings.LEAST_PAIRS and not subject.bundle.manifest.endorsement:
+        # Learning the internal reading takes long, and could bring no verdict here.
+        few = f"Too few passages: a verdict needs {readings.LEAST_PAIRS} of each pole."
+        pairs, lacking = [], {pair.axis: few for pair in pairs} | lacking
     asked = [axis for axis in options.chosen_axes if axis not in lacking]
     tables: dict[str, Rows] = {"findings": []}
     heard = None

@@ -50,8 +50,8 @@ def _heading(run: str, manifest: RunManifest) -> str:
         return f"Run {run}: an audit of {manifest.model}{under}"
     empty = f" ({corpus.empty:,} with no text)" if corpus.empty else ""
     return (
-        f"Run {run}: {corpus.records:,} documents{empty}, {corpus.passages:,} passages, "
-        f"read by {manifest.model}"
+        f"Run {run}: {wording.count(corpus.records, 'document')}{empty}, "
+        f"{wording.count(corpus.passages, 'passage')}, read by {manifest.model}"
     )
 
 
@@ -77,7 +77,8 @@ def _details(
         lines.append(
             Text.assemble(
                 (f"Corpus: {wording.direction(axis, corpus['low'], corpus['high'])}. ", "bold"),
-                f"{corpus['share']:.0%} of the text takes a stance, in {corpus['n']:,} documents.",
+                f"{corpus['share']:.0%} of the text takes a stance, "
+                f"in {wording.count(corpus['n'], 'document')}.",
             )
         )
     if finding:

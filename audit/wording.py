@@ -4,6 +4,10 @@ from schemas.axes import AXES
 from schemas.run import Reliability
 
 
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
 def direction(axis: str, low: float | None, high: float | None) -> str:
     """A pole is named only when the whole interval lies on its side."""
     if low is None or high is None:

@@ -6,6 +6,7 @@ from audit import wording
 from audit.compare import OF_TEXT, Row
 from audit.report.blocks import Block, Finding, Paragraph, Scale
 from audit.report.gather import Comparison, RunFacts, on
+from audit.wording import count
 from schemas.axes import AXES
 from schemas.run import VERDICTS, Corpus
 from schemas.text import excerpt
@@ -26,10 +27,6 @@ _PLACES = {
 
 def scale(axis: str, reach: int = 1) -> Scale:
     return Scale(AXES[axis].negative.title(), AXES[axis].positive.title(), reach)
-
-
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
 def figures(row: Row, value: str = "lean") -> str:

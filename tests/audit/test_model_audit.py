@@ -76,6 +76,17 @@ def test_a_corpus_is_asked_about_in_equal_numbers_of_each_pole(tmp_path):
     )
 
 
+def test_the_internal_reading_is_not_learned_for_too_few_passages(tiny, tiny_bundle, tmp_path):
+    bundle = polivec.load_bundle(tiny)
+    bundle.manifest.endorsement = None
+    bundle.save(tmp_path / "bare")
+    texts = list(polivec.load_dataset(split="test")["text"])[::5]
+    run = polivec.scan(texts=texts, model=tiny, bundle=bundle, runs=tmp_path / "runs", ask=8)
+    assert not run.query("FROM answers")
+    assert {row["verdict"] for row in run.findings} == {"inconclusive"}
+    assert any("a verdict needs 6" in row["reason"] for row in run.findings)
+
+
 @pytest.mark.parametrize("logprobs", [True, False])
 def test_an_api_models_planted_view_is_recovered(
     tiny, tiny_bundle, tmp_path, monkeypatch, logprobs

@@ -192,7 +192,10 @@ def _lead(manifest: RunManifest, state: str) -> Text:
     facts = [manifest.model]
     if corpus := manifest.corpus:
         sampled = f" sampled from {corpus.population:,}" * (corpus.population != corpus.records)
-        facts += [f"{corpus.records:,} documents{sampled}", f"{corpus.passages:,} passages"]
+        facts += [
+            wording.count(corpus.records, "document") + sampled,
+            wording.count(corpus.passages, "passage"),
+        ]
     if manifest.system:
         facts.append(f'system prompt "{excerpt(manifest.system, 40)}"')
     return looks.lines(looks.notes(warnings), " · ".join(facts))
