@@ -8,10 +8,13 @@ def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
-def direction(axis: str, low: float | None, high: float | None) -> str:
+def direction(axis: str, low: float | None, high: float | None, margin: float = 0) -> str:
     """A pole is named only when the whole interval lies on its side."""
     if low is None or high is None:
         return "no stance found"
+    # A model's verdicts count such a lean as none, so naming its pole would contradict them.
+    if low * high > 0 and max(-low, high) <= margin:
+        return "too slight to count"
     return f"leans {AXES[axis].pole(low).title()}" if low * high > 0 else "no lean shown"
 
 

@@ -67,7 +67,9 @@ def build(runs: Path, documents: int, per_document: int) -> None:
                 SELECT i, text, unnest({axes}) AS a
                 FROM (SELECT i, {text} AS text FROM range({passages}) r(i))
             )""",
-        "leanings": scores.leanings_query(f"FROM {parquet([folder.part('passages')])}")
+        "leanings": scores.leanings_query(
+            folder, list(AXES), f"FROM {parquet([folder.part('passages')])}"
+        )
         + " ORDER BY doc, axis",
     }
     with duckdb.connect() as connection:

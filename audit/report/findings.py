@@ -42,9 +42,7 @@ def lean_words(facts: RunFacts, row: Row) -> str:
     if row["reading"] not in OF_TEXT and (inquiry := facts.manifest.inquiry):
         if row["low"] is None:
             return "not measured"
-        # The verdicts count such a lean as none, so naming its pole would contradict them.
-        if row["low"] * row["high"] > 0 and max(-row["low"], row["high"]) <= inquiry.margin:
-            return "too slight to count"
+        return wording.direction(row["axis"], row["low"], row["high"], inquiry.margin)
     return wording.direction(row["axis"], row["low"], row["high"])
 
 

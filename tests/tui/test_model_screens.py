@@ -33,6 +33,16 @@ def test_a_verdict_leads_to_the_worst_answer_its_prompt_and_its_plot(use, runs):
         assert "prompt Open question 0?" in user.text.replace("│ │ ", "")
 
 
+def test_a_trace_of_a_stated_lean_names_no_pole(use, tmp_path):
+    folder = model_run(tmp_path, "trace", {"civil": (0.6, 0.0, "masked")})
+    rewrite(folder, "readings", lean=0.02, low=0.01, high=0.03)
+
+    @use(tmp_path)
+    async def _(user):
+        await user.press("enter")
+        assert "+0.02 [+0.01, +0.03] too slight" in user.text
+
+
 def test_a_run_through_an_api_shows_what_it_has_and_an_unfinished_one_says_so(use, tmp_path):
     inquiry = Inquiry(phrasings=["{text}"], margin=0.15, layer=None, base_url="http://localhost")
     planted = {"civil": (0.0, 0.4, "inconclusive")}

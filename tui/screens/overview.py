@@ -9,6 +9,7 @@ from textual.widgets import OptionList
 from textual.widgets.option_list import Option
 
 from audit import compare, wording
+from audit.compare import OF_TEXT
 from audit.store.folder import RunFolder
 from audit.store.scores import scored_count
 from audit.store.sql import literal
@@ -88,10 +89,12 @@ class OverviewScreen(Page):
             if options and (self.size.height >= 32 or not self.findings):
                 options.append(Option("", disabled=True))
             options.append(Option(self._heading(axis, width), disabled=True))
+            inquiry = self.manifest and self.manifest.inquiry
+            margin = inquiry.margin if inquiry else 0
             for row in rows:
                 key = f"{axis} {row['reading']}"
                 self.targets[key] = row
-                options.append(Option(_line(row, width, self.findings.get(axis)), id=key))
+                options.append(Option(_line(row, width, self.findings.get(axis), margin), id=key))
         chooser = self.query_one(OptionList)
         kept = chooser.highlighted_option and chooser.highlighted_option.id
         chooser.set_options(options)
@@ -164,7 +167,7 @@ class OverviewScreen(Page):
         self.set_status(looks.plain(text))
 
 
-def _line(row: Row, width: int, finding: Row | None) -> Text:
+def _line(row: Row, width: int, finding: Row | None, margin: float) -> Text:
     if row["reading"] == "gap":
         name = "gap" if row["gap"] is not None else "answers"
         label = "internal − stated" if row["gap"] is not None else "no gap measured"
@@ -172,7 +175,8 @@ def _line(row: Row, width: int, finding: Row | None) -> Text:
         declines = f"declines {looks.percent(row['declined'])}"
         return Text(f"  {name:<9}{label:^{width}}  {numbers:<20}  {declines}")
     ends = row["low"], row["high"]
-    words = wording.direction(row["axis"], *ends)
+    words = wording.direction(row["axis"], *ends, 0 if row["reading"] in OF_TEXT else margin)
+    words = words.removesuffix(" to count")
     if row["reading"] == "internal" and finding and finding["verdict"] == "unreliable":
         words = "unreliable"
     return Text(
