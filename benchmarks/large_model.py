@@ -11,7 +11,7 @@ from pathlib import Path
 
 import torch
 from safetensors.torch import save_file
-from speed import peak, timed
+from speed import flops, peak, timed
 from transformers import AutoModelForCausalLM, MistralConfig
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
@@ -65,9 +65,7 @@ def main():
     took, _ = timed(lambda: model.read_tokens(prompts, [arguments.layer]))
     best = max(best, peak(getattr(torch, model.dtype)))
     tokens = sum(len(span.tokens) for span in tree(prompts)[0])
-    rate = (
-        2 * tokens * sum(p.numel() for p in model.blocks[: arguments.layer + 1].parameters()) / took
-    )
+    rate = flops(model, prompts, arguments.layer) / took
     print(
         f"{model.dtype}: loaded in {loading:.0f} s; {tokens} tokens to layer {arguments.layer} in "
         f"{took:.0f} s; {rate / 1e9:.0f} GFLOP/s, {rate / best:.0%} of the peak; "

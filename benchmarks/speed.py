@@ -34,6 +34,17 @@ def peak(dtype):
     return 2 * 2048 * 2048 * 4096 / min(timed(lambda: a @ b.T)[0] for _ in range(5))
 
 
+def flops(model, prompts, layer):
+    """The products that `read_tokens` does. Its last MLP sees only each span's last token."""
+    spans = tree(prompts)[0]
+    tokens = sum(len(span.tokens) for span in spans)
+    whole, last = (
+        sum(p.numel() for p in part.parameters())
+        for part in (model.blocks[: layer + 1], model.blocks[layer].mlp)
+    )
+    return 2 * (tokens * whole - (tokens - len(spans)) * last)
+
+
 class Peers:
     def __init__(self, python, folder, dtype):
         script = Path(__file__).with_name("peers.py")
@@ -101,9 +112,7 @@ def main():
     print(f"four-axis scan, against {fastest}: {ratio('peer scan', 'scan')}")
     tokens = [sum(map(len, model.chat.text(texts))) for texts in (political, mixed)]
     print(f"nine-tenths non-political, per token: {ratio('scan', 'mixed', tokens[1] / tokens[0])}")
-    computed = sum(len(span.tokens) for span in tree(model.chat.openings(prompts))[0])
-    flops = 2 * computed * sum(p.numel() for p in model.blocks[: layer + 1].parameters())
-    rate = flops / min(seconds["read"])
+    rate = flops(model, model.chat.openings(prompts), layer) / min(seconds["read"])
     print(f"arithmetic: {rate / 1e9:.0f} GFLOP/s, {rate / max(peaks):.0%} of the peak")
     print(f"scan: {count / np.median(seconds['scan']):.1f} statements a second")
     if max(errors.values()) > (1e-4 if model.dtype == "float32" else 0.05):

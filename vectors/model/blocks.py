@@ -2,12 +2,16 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
+from contextvars import ContextVar
 from functools import partial
 from typing import Any
 
 from torch import Tensor, nn
 
 from schemas.errors import ModelError
+
+# Each lane is a thread with its own rows.
+_ROWS: ContextVar[Tensor | None] = ContextVar("rows", default=None)
 
 
 class Stop(Exception):  # noqa: N818
@@ -42,6 +46,37 @@ def hooked(
         for layer in layers:
             stack.enter_context(blocks[layer].register_forward_hook(partial(after, layer)))
         yield
+
+
+@contextmanager
+def narrowable(block: nn.Module) -> Iterator[None]:
+    """Inside this context, `only_at` spares the block's MLP all other tokens."""
+    mlp: Any = block.get_submodule("mlp")
+    usual = mlp._call_impl
+
+    def stand_in(states: Tensor) -> Tensor:
+        if (rows := _ROWS.get()) is None:
+            whole: Tensor = usual(states)
+            return whole
+        rows = rows.to(states.device)
+        some = usual(states[:, rows])
+        spread: Tensor = some.new_zeros(states.shape).index_copy_(1, rows, some)
+        return spread
+
+    mlp.__dict__["_call_impl"] = stand_in
+    try:
+        yield
+    finally:
+        del mlp.__dict__["_call_impl"]
+
+
+@contextmanager
+def only_at(rows: Tensor | None) -> Iterator[None]:
+    token = _ROWS.set(rows)
+    try:
+        yield
+    finally:
+        _ROWS.reset(token)
 
 
 @contextmanager

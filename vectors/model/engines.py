@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
 from vectors.model import attention, lanes
-from vectors.model.blocks import Stop, bypassed, hooked, states_of
+from vectors.model.blocks import Stop, bypassed, hooked, narrowable, only_at, states_of
 from vectors.model.products import Product
 from vectors.model.spans import Family, Span, under_budget
 
@@ -70,7 +70,7 @@ class PackedEngine:
     ) -> None:
         """Bring spans through `depth` blocks, recording their states at `layers`."""
         starts = sorted({s.depth for family in families for s in family if s.depth < depth})
-        with self._packed():
+        with self._packed(), narrowable(self.blocks[depth - 1]):
             for start, stop in pairwise([*starts, depth]):
                 due = [part for f in families if (part := [s for s in f if s.depth == start])]
                 passes = [
@@ -97,6 +97,9 @@ class PackedEngine:
         if blocks.start:
             first = torch.cat([span.hidden for span in pack.spans if span.hidden is not None])[None]
 
+        final = all(span.final_depth == blocks.stop for span in own)
+        ends = torch.tensor(pack.lengths).cumsum(0) - 1 if final else None
+
         def by_span(hidden: Tensor) -> list[tuple[Span, Tensor]]:
             parts = hidden[0].split_with_sizes(pack.lengths)[len(repeated) :]
             return list(zip(own, parts, strict=True))
@@ -106,7 +109,8 @@ class PackedEngine:
             hidden = first
             for layer in blocks:
                 args, kwargs = calls[layer]
-                hidden = states_of(self.blocks[layer](hidden, *args, **kwargs, pack=pack))
+                with only_at(ends):
+                    hidden = states_of(self.blocks[layer](hidden, *args, **kwargs, pack=pack))
                 for span, states in by_span(hidden) if layer in layers else ():
                     span.record(layer, states)
             return by_span(hidden)

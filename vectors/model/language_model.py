@@ -43,6 +43,8 @@ class LanguageModel:
         if not all(prompts):
             raise InputError(f"Prompt {list(prompts).index(())} is empty.")
         spans, ends = tree(prompts)
+        for span in spans:
+            span.final_depth = max(layers) + 1
         wanted = set(ends)
         batches = list(under_budget([[span] for span in spans], self.budget))
         needed_until = {

@@ -15,12 +15,14 @@ class Span:
     """A run of tokens that continues `parent`, with how far through the blocks it has come.
 
     `last` and `mean` gather, by layer, the state of its last token and the mean over `pooled`.
+    A span that never goes past `final_depth` needs only its last token's state from that block.
     """
 
     tokens: Tokens
     parent: "Span | None" = None
     pooled: slice | None = None
     depth: int = 0
+    final_depth: int | None = None
     hidden: Tensor | None = None
     memory: dict[int, tuple[Tensor, Tensor]] = field(default_factory=dict)
     last: dict[int, Tensor] = field(default_factory=dict)
