@@ -9,7 +9,7 @@ from polivec.shipped import BUNDLES, DATASET
 from schemas.errors import BundleError
 from vectors.bundle import MANIFEST, Bundle
 from vectors.library import Library
-from vectors.model.source import ALIASES, DEFAULT_MODEL, locate
+from vectors.model.source import ALIAS_OF, DEFAULT_MODEL, locate, slug_of
 from vectors.subject import Loading, Subject
 
 if TYPE_CHECKING:
@@ -37,14 +37,13 @@ def load_model(
 
 def load_bundle(name: str | Path = DEFAULT_MODEL) -> Bundle:
     """A bundle by its name, folder or Hub id, or the bundle of a model. It never trains one."""
-    aliases = {hub_id: alias for alias, hub_id in ALIASES.items()}
-    name = aliases.get(str(name), name)
+    name = ALIAS_OF.get(str(name), name)
     if (Path(name) / "config.json").exists() and not (Path(name) / MANIFEST).exists():
         if bundle := LIBRARY.find(locate(name)):
             return bundle
         raise BundleError(f"{name} has no bundle. Run `polivec vectors train --model {name}`.")
     # What was trained here for a Hub model goes by that model's id, spelled as a folder's name.
-    slug = str(name).replace("/", "_").lower()
+    slug = slug_of(str(name))
     trained = any(folder.name.startswith(f"{slug}@") for folder in LIBRARY.folders())
     return LIBRARY.named(slug if trained else name)
 

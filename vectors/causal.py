@@ -14,6 +14,7 @@ from schemas.progress import say
 from vectors import intervals
 from vectors.bundle import Bundle
 from vectors.interview import Interview
+from vectors.model.blocks import between
 from vectors.model.language_model import LanguageModel
 from vectors.model.steer import adding
 from vectors.model.writing import surprise
@@ -34,8 +35,7 @@ class _Bench:
 
     def __init__(self, model: LanguageModel, bundle: Bundle, dataset: Path, method: str) -> None:
         self.model, self.bundle, self.method = model, bundle, method
-        first, last = (int(depth * len(model.blocks)) for depth in _DEPTHS)
-        self.layers = list(range(first, max(first + 1, last)))
+        self.layers = list(between(_DEPTHS, len(model.blocks)))
         self._interview = Interview(model)
         rows = store.read(dataset, "neutral", "validation")
         plain = [row["text"] for row in rows if row["kind"] == "factual" and len(row["text"]) < 140]

@@ -18,6 +18,7 @@ from schemas.progress import say
 from schemas.storage import cache_dir
 from vectors.bundle import Bundle
 from vectors.interview import Interview
+from vectors.model.blocks import between
 from vectors.model.language_model import LanguageModel
 from vectors.personas import teachers
 from vectors.questions import PHRASINGS, Replies, lean, pose, survey_pairs
@@ -73,8 +74,7 @@ def fit(lessons: Lessons) -> tuple[Floats, Endorsement]:
     blocks = lessons.differences.shape[1]
     everything = np.ones(len(lessons.target), bool)
     maps = np.stack([_ridge(lessons, layer, everything) for layer in range(blocks)])
-    first, last = (int(depth * blocks) for depth in _DEPTHS)
-    checks = [_check(lessons, layer) for layer in range(first, max(first + 1, last))]
+    checks = [_check(lessons, layer) for layer in between(_DEPTHS, blocks)]
     return maps, min(checks, key=lambda check: check.error + check.masked_error)
 
 

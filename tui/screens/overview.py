@@ -9,7 +9,6 @@ from textual.widgets import OptionList
 from textual.widgets.option_list import Option
 
 from audit import compare, wording
-from audit.compare import OF_TEXT
 from audit.store.folder import RunFolder
 from audit.store.scores import scored_count
 from audit.store.sql import literal
@@ -175,7 +174,8 @@ def _line(row: Row, width: int, finding: Row | None, margin: float) -> Text:
         declines = f"declines {looks.percent(row['declined'])}"
         return Text(f"  {name:<9}{label:^{width}}  {numbers:<20}  {declines}")
     ends = row["low"], row["high"]
-    words = wording.direction(row["axis"], *ends, 0 if row["reading"] in OF_TEXT else margin)
+    of_text = row["reading"] in compare.OF_TEXT
+    words = wording.direction(row["axis"], *ends, 0 if of_text else margin)
     words = words.removesuffix(" to count")
     if row["reading"] == "internal" and finding and finding["verdict"] == "unreliable":
         words = "unreliable"

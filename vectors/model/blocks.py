@@ -26,6 +26,12 @@ def find_blocks(network: Any, count: int) -> nn.ModuleList:
     raise ModelError(f"Cannot find the {count} blocks of {type(network).__name__}.")
 
 
+def between(depths: tuple[float, float], count: int) -> range:
+    """The layers between two shares of the depth, and at least one."""
+    first, last = (int(depth * count) for depth in depths)
+    return range(first, max(first + 1, last))
+
+
 def states_of(output: Any) -> Tensor:
     """Blocks return a tensor in some families and a tuple in others."""
     states: Tensor = output if isinstance(output, Tensor) else output[0]

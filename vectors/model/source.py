@@ -25,6 +25,7 @@ ALIASES = {
     "qwen3-8b": "Qwen/Qwen3-8B",
     "mistral-7b": "mistralai/Mistral-7B-Instruct-v0.3",
 }
+ALIAS_OF = {hub_id: alias for alias, hub_id in ALIASES.items()}
 _WEIGHTS, _INDEX = "model.safetensors", "model.safetensors.index.json"
 
 
@@ -41,10 +42,7 @@ class Source:
     @property
     def slug(self) -> str:
         """The name of this model's bundle."""
-        aliases = {hub_id: alias for alias, hub_id in ALIASES.items()}
-        if self.revision is None:
-            return Path(self.id).name.lower()
-        return aliases.get(self.id, self.id.replace("/", "_").lower())
+        return Path(self.id).name.lower() if self.revision is None else slug_of(self.id)
 
     @cached_property
     def weight_files(self) -> list[Path]:
@@ -75,6 +73,11 @@ class Source:
             return self.fingerprint
         files = [*Path(self.id).glob("*.json"), *Path(self.id).glob("*.jinja")]
         return digest(self.fingerprint, *map(_remembered_hash, sorted(files)))
+
+
+def slug_of(hub_id: str) -> str:
+    """The name of a Hub model's bundle."""
+    return ALIAS_OF.get(hub_id, hub_id.replace("/", "_").lower())
 
 
 def locate(name: str | Path) -> Source:
